@@ -1,0 +1,1 @@
+"""The pytest plugin, the command line and reports."""

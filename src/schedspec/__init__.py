@@ -1,0 +1,1 @@
+"""Executable specifications for Kubernetes device and reservation scheduling."""

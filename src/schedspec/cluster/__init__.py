@@ -1,0 +1,1 @@
+"""The Cluster interface, and what a scenario needs to use a cluster safely."""

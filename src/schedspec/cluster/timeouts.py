@@ -1,0 +1,26 @@
+"""Every limit on waiting. A wait ends on its event, so a limit costs time only when something is wrong."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Timeouts:
+    """Seconds on the cluster's clock."""
+
+    start: float = 180
+    """For a control plane or a scheduler to start."""
+    request: float = 30
+    """For one API request, retries included."""
+    answer: float = 30
+    """For a scheduler to bind a canary or give a verdict; past it the target is taken for broken."""
+    outcome: float = 20
+    """For what a Then expects. Far below the queue's five-minute flush, so a missed wake-up shows."""
+    binding_poll: float = 5
+    """How often kube-scheduler looks at binding conditions."""
+    longest_timer: float = 30
+    """The most time that one step may let pass."""
+    teardown: float = 30
+    """For a sandbox's objects to go."""
+
+
+TIMEOUTS = Timeouts()

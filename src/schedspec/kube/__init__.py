@@ -1,0 +1,1 @@
+"""The Kubernetes and Koordinator vocabulary, over plain dicts in the API's own shape."""

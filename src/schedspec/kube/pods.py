@@ -1,0 +1,92 @@
+"""What a pod asks for, and where it stands."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from schedspec.kube.objects import Object, condition_of, dig
+from schedspec.kube.quantity import parse_milli
+
+DEFAULT_SCHEDULER = "default-scheduler"
+KOORD_SCHEDULER = "koord-scheduler"
+
+Resources = dict[str, int]
+"""Amounts by resource name, all in thousandths."""
+
+
+class HostPort(NamedTuple):
+    address: str
+    protocol: str
+    number: int
+
+    def conflicts_with(self, other: "HostPort") -> bool:
+        return self[1:] == other[1:] and (
+            self.address == other.address or "0.0.0.0" in (self.address, other.address)
+        )
+
+
+def parse_resources(quantities: Mapping[str, str] | None) -> Resources:
+    return {name: parse_milli(quantity) for name, quantity in (quantities or {}).items()}
+
+
+def container_requests(container: Object) -> Resources:
+    """A limit with no request stands for both, as after the API server's defaulting."""
+    resources = container.get("resources") or {}
+    return parse_resources({**(resources.get("limits") or {}), **(resources.get("requests") or {})})
+
+
+def is_sidecar(init_container: Object) -> bool:
+    return init_container.get("restartPolicy") == "Always"
+
+
+def pod_requests(spec: Object) -> Resources:
+    """The most that the pod needs at any time of its life, plus its overhead. Zeros are left out."""
+    running: Counter[str] = Counter()
+    starting: Counter[str] = Counter()
+    for container in spec.get("initContainers") or ():
+        if is_sidecar(container):
+            running.update(container_requests(container))
+        else:
+            starting |= running + Counter(container_requests(container))
+    for container in spec.get("containers") or ():
+        running.update(container_requests(container))
+    peak = running | starting
+    pod_level = parse_resources(dig(spec, "resources", "requests"))
+    pod_limits = parse_resources(dig(spec, "resources", "limits"))
+    return dict(Counter({**pod_limits, **peak, **pod_level}) + Counter(parse_resources(spec.get("overhead"))))
+
+
+def host_ports(spec: Object) -> list[HostPort]:
+    containers = [*filter(is_sidecar, spec.get("initContainers") or ()), *(spec.get("containers") or ())]
+    return [
+        HostPort(port.get("hostIP") or "0.0.0.0", port.get("protocol") or "TCP", number)
+        for container in containers
+        for port in container.get("ports") or ()
+        if (number := port.get("hostPort") or (spec.get("hostNetwork") and port.get("containerPort")))
+    ]
+
+
+def node_of(pod: Object) -> str | None:
+    return pod["spec"].get("nodeName") or None
+
+
+def is_finished(pod: Object) -> bool:
+    return dig(pod, "status", "phase") in ("Succeeded", "Failed")
+
+
+def claim_names(pod: Object) -> list[str]:
+    """The claims that the pod names, and those that have been generated for it so far."""
+    statuses = dig(pod, "status", "resourceClaimStatuses") or ()
+    generated = {status["name"]: status.get("resourceClaimName") for status in statuses}
+    references = pod["spec"].get("resourceClaims") or ()
+    names = [entry.get("resourceClaimName") or generated.get(entry["name"]) for entry in references]
+    names.append(dig(pod, "status", "extendedResourceClaimStatus", "resourceClaimName"))
+    return [name for name in names if name]
+
+
+def rejection_of(obj: Object) -> str | None:
+    """The scheduler's last words on why it did not place this pod or Reservation."""
+    condition = condition_of(obj, "PodScheduled" if obj["kind"] == "Pod" else "Scheduled")
+    if condition and condition["status"] == "False" and condition.get("reason") != "SchedulingGated":
+        return condition.get("message") or ""
+    return None

@@ -1,0 +1,48 @@
+"""A cluster together with the programs that run it."""
+
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from schedspec.cluster.capabilities import Capabilities
+from schedspec.cluster.interface import Cluster
+from schedspec.kube.faults import Fault
+from schedspec.kube.gates import Gates
+
+
+class Target(Protocol):
+    """A method whose need the capabilities lack raises InputError."""
+
+    @property
+    def capabilities(self) -> Capabilities: ...
+
+    @property
+    def cluster(self) -> Cluster: ...
+
+    @property
+    def run(self) -> str:
+        """A short DNS label that marks all that this run makes; the same in each of its processes."""
+
+    def turn(self, *, exclusive: bool) -> AbstractContextManager[None]:
+        """Spans one scenario; an exclusive turn shares the cluster with no other, in any process.
+
+        On entry a crashed scheduler is started again, and the reference becomes a new, empty cluster.
+        On exit a scheduler that was given other gates gets its own back.
+        """
+
+    def check(self) -> None:
+        """Raises TargetError if a program has ended since the turn began. Cheap enough for every wait."""
+
+    def log_tail(self, scheduler: str) -> str:
+        """The end of the log of the scheduler that serves this name, or "" if it cannot be had."""
+
+    def restart(self, scheduler: str, gates: Gates) -> None:
+        """Restarts the scheduler that serves this name, with `gates` on top of its own."""
+
+    def metrics(self, component: str) -> str:
+        """What kube-scheduler or kube-controller-manager exposes, in Prometheus' text format."""
+
+    def inject(self, fault: Fault) -> AbstractContextManager[None]:
+        """The fault is in force from the moment this is entered, and over once it is left."""
+
+    def share(self) -> dict[str, Any]:
+        """Plain data from which `attach_target` reaches this target in another process."""
