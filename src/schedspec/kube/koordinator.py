@@ -49,7 +49,7 @@ def json_annotation(obj: Object, key: str) -> Object | None:
     if not text:
         return None
     try:
-        return msgspec.json.decode(text, type=dict[str, Any] | None)  # type: ignore[no-any-return]
+        return msgspec.json.decode(text, type=dict[str, Any] | None)
     except msgspec.DecodeError as error:
         raise InputError(f"annotation {key} of {name_of(obj)!r} is not a JSON object: {error}") from None
 
