@@ -1,0 +1,69 @@
+"""The schedulers' picture of the nodes: bound pods, pods on their way to being bound, and stand-ins."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from schedspec.kube.objects import Key, Object, name_of
+from schedspec.reference.infos import NodeInfo, PodInfo
+
+PodListener = Callable[[PodInfo | None, PodInfo | None], None]
+
+
+class Cache:
+    def __init__(self) -> None:
+        self.nodes: dict[str, NodeInfo] = {}
+        self.pods: dict[Key, PodInfo] = {}
+        self.priorities: Counter[int] = Counter()
+        self.touched: list[str] = []
+        """A log of the nodes that have changed, from which what is remembered about them catches up."""
+        self.epoch = 0
+        """Grows when nothing remembered about any node holds any longer."""
+        self.listeners: list[PodListener] = []
+        """Each is told the old and new form of a pod that comes, changes or goes."""
+        self._absent: dict[str, NodeInfo] = {}
+
+    def touch(self, node_name: str) -> None:
+        """Some plugin's verdict or score for this node may have changed."""
+        self.touched.append(node_name)
+
+    def touch_all(self) -> None:
+        self.epoch += 1
+        self.touched.clear()
+
+    def put(self, pod: PodInfo) -> None:
+        """Counts the pod on its `node_name`, in place of any earlier form of it."""
+        old = self._take(pod.key)
+        self.pods[pod.key] = pod
+        self.priorities[pod.priority] += 1
+        self._touched_host(pod).add(pod)
+        for listener in self.listeners:
+            listener(old, pod)
+
+    def remove(self, key: Key) -> None:
+        if old := self._take(key):
+            for listener in self.listeners:
+                listener(old, None)
+
+    def put_node(self, node: Object) -> None:
+        name = name_of(node)
+        info = self.nodes.get(name) or self._absent.pop(name, None) or NodeInfo(name)
+        info.set_node(node)
+        self.nodes[name] = info
+        self.touch(name)
+
+    def remove_node(self, name: str) -> None:
+        self._absent[name] = self.nodes.pop(name)
+        self.touch(name)
+
+    def _take(self, key: Key) -> PodInfo | None:
+        old = self.pods.pop(key, None)
+        if old:
+            self.priorities[old.priority] -= 1
+            self._touched_host(old).remove(key)
+        return old
+
+    def _touched_host(self, pod: PodInfo) -> NodeInfo:
+        name = pod.node_name
+        assert name, "only a pod with a node can count on it"
+        self.touched.append(name)
+        return self.nodes.get(name) or self._absent.setdefault(name, NodeInfo(name))

@@ -1,0 +1,1 @@
+"""Scheduler plugins, under the names that upstream gives them."""

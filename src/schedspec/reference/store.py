@@ -1,0 +1,133 @@
+"""Objects by key, with revisions, finalizers and graceful deletion. It trusts its callers: see `api`."""
+
+from collections.abc import Callable, Collection
+
+from schedspec.errors import ApiError
+from schedspec.kube.kinds import KINDS
+from schedspec.kube.objects import Key, Object, key_of, merged
+from schedspec.kube.pods import is_finished, node_of
+from schedspec.kube.times import format_time
+from schedspec.reference.clock import Clock
+
+Listener = Callable[[Object | None, Object | None], None]
+
+_NAME_ALPHABET = "bcdfghjklmnpqrstvwxz2456789"
+_NAME_PAIRS = [first + second for first in _NAME_ALPHABET for second in _NAME_ALPHABET]
+_LONGEST_NAME_PREFIX = 58
+_DEFAULT_GRACE = 30
+
+
+def describe(key: Key) -> str:
+    kind = KINDS[key.kind]
+    return f'{kind.plural}{"." if kind.group else ""}{kind.group} "{key.name}"'
+
+
+class Store:
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
+        self.revision = 0
+        self.objects: dict[str, dict[Key, Object]] = {kind: {} for kind in KINDS}
+        self.listeners: dict[str, list[Listener]] = {kind: [] for kind in KINDS}
+        """Each is told the old and new form of an object of its kind, within the write."""
+        self.graceful = True
+        """Whether a bound pod outlasts its deletion, until something stands in for its kubelet."""
+
+    def copy(self) -> "Store":
+        twin = Store(Clock(self.clock.now))
+        twin.revision, twin.graceful = self.revision, self.graceful
+        twin.objects = {kind: objects.copy() for kind, objects in self.objects.items()}
+        return twin
+
+    def get(self, key: Key) -> Object | None:
+        return self.objects[key.kind].get(key)
+
+    def require(self, key: Key) -> Object:
+        obj = self.objects[key.kind].get(key)
+        if obj is None:
+            raise ApiError(404, f"{describe(key)} not found")
+        return obj
+
+    def all(self, kind: str) -> Collection[Object]:
+        """A live view, in order of creation."""
+        return self.objects[kind].values()
+
+    def add(self, obj: Object) -> Object:
+        """Gives a new object the name, uid and creation time that it lacks, and a revision."""
+        self.revision += 1
+        metadata = {**obj["metadata"], "resourceVersion": str(self.revision)}
+        kind = obj["kind"]
+        if not metadata.get("name"):
+            metadata["name"] = self._unused_name(kind, metadata)
+        if not metadata.get("uid"):
+            metadata["uid"] = f"00000000-0000-4000-8000-{self.revision:012x}"
+        if not metadata.get("creationTimestamp"):
+            metadata["creationTimestamp"] = format_time(self.clock.now)
+        key = Key(kind, metadata.get("namespace"), metadata["name"])
+        if key in self.objects[kind]:
+            raise ApiError(409, f"{describe(key)} already exists")
+        obj = {**obj, "metadata": metadata}
+        self.write(key, None, obj)
+        return obj
+
+    def put(self, obj: Object) -> Object:
+        """Replaces an object, status and all. One that was only waiting for its last finalizer goes."""
+        key = key_of(obj)
+        old = self.require(key)
+        self.revision += 1
+        metadata = {**obj["metadata"], "resourceVersion": str(self.revision)}
+        obj = {**obj, "metadata": metadata}
+        self.write(key, old, obj)
+        if "deletionTimestamp" in metadata and not (
+            metadata.get("finalizers") or metadata.get("deletionGracePeriodSeconds")
+        ):
+            self._drop(key, obj)
+        return obj
+
+    def patch(self, key: Key, patch: Object) -> Object:
+        """A merge patch of any part of the object. One that changes nothing is not a write."""
+        old = self.require(key)
+        new = merged(old, patch)
+        return old if new == old else self.put(new)
+
+    def delete(self, key: Key, grace: int | None = None) -> None:
+        obj = self.get(key)
+        if obj is None:
+            return
+        metadata = obj["metadata"]
+        grace = self._grace(obj, grace)
+        if not grace and not metadata.get("finalizers"):
+            self._drop(key, obj)
+        elif "deletionTimestamp" not in metadata or grace < metadata.get("deletionGracePeriodSeconds", 0):
+            deadline = format_time(self.clock.now + grace)
+            self.patch(
+                key, {"metadata": {"deletionTimestamp": deadline, "deletionGracePeriodSeconds": grace}}
+            )
+
+    def write(self, key: Key, old: Object | None, new: Object | None) -> None:
+        """The one place where an object changes."""
+        if new is None:
+            del self.objects[key.kind][key]
+        else:
+            self.objects[key.kind][key] = new
+        for listener in self.listeners[key.kind]:
+            listener(old, new)
+
+    def _drop(self, key: Key, obj: Object) -> None:
+        self.revision += 1
+        self.write(key, obj, None)
+
+    def _grace(self, obj: Object, asked: int | None) -> int:
+        if obj["kind"] != "Pod" or not self.graceful or not node_of(obj) or is_finished(obj):
+            return 0
+        return obj["spec"].get("terminationGracePeriodSeconds", _DEFAULT_GRACE) if asked is None else asked
+
+    def _unused_name(self, kind: str, metadata: Object) -> str:
+        prefix = metadata["generateName"][:_LONGEST_NAME_PREFIX]
+        number, pairs = self.revision, len(_NAME_PAIRS)
+        while True:
+            # Looks random, as upstream's suffix does, but is the same in every run.
+            number = (number * 7_368_787 + 1) % (pairs * pairs * len(_NAME_ALPHABET))
+            high, low = divmod(number, pairs)
+            name = f"{prefix}{_NAME_PAIRS[low]}{_NAME_PAIRS[high % pairs]}{_NAME_ALPHABET[high // pairs]}"
+            if Key(kind, metadata.get("namespace"), name) not in self.objects[kind]:
+                return name
