@@ -1,0 +1,106 @@
+"""What the API server does to one object before it stores it: defaults, feature gates and validation.
+
+Nothing here has a clock or sees another object. Only the first problem of an object is reported.
+"""
+
+from schedspec.errors import ApiError
+from schedspec.kube.gates import Gates
+from schedspec.kube.kinds import KINDS
+from schedspec.kube.objects import Object, dig
+from schedspec.kube.validation import claims, core, koordinator, pods, slices
+from schedspec.kube.validation.problems import Problem, Step, UnknownField, forbidden, invalid, required
+from schedspec.kube.validation.schema import CheckExpression, MapKey, Mode, Record
+
+SCHEMAS: dict[str, Record] = {
+    "Namespace": core.NAMESPACE,
+    "PriorityClass": core.PRIORITY_CLASS,
+    "Node": core.NODE,
+    "PodDisruptionBudget": core.DISRUPTION_BUDGET,
+    "Pod": pods.POD,
+    "DeviceClass": claims.DEVICE_CLASS,
+    "ResourceClaim": claims.RESOURCE_CLAIM,
+    "ResourceClaimTemplate": claims.CLAIM_TEMPLATE,
+    "ResourceSlice": slices.RESOURCE_SLICE,
+    "DeviceTaintRule": slices.DEVICE_TAINT_RULE,
+    "Reservation": koordinator.RESERVATION,
+    "Device": koordinator.DEVICE,
+}
+
+_IMMUTABLE = {
+    "ResourceClaim": ["spec"],
+    "ResourceClaimTemplate": ["spec"],
+    "ResourceSlice": ["spec.driver", "spec.pool.name", "spec.nodeName"],
+    "PriorityClass": ["value", "preemptionPolicy"],
+    "Pod": ["spec.resourceClaims", "spec.schedulerName", "spec.priority", "spec.priorityClassName"],
+}
+
+
+class Refusal(ApiError):
+    """Says where in the object the problem lies, so that a reader of files can find its line."""
+
+    def __init__(self, obj: Object, problem: Problem) -> None:
+        kind, field = obj.get("kind"), _spelled(problem.path)
+        metadata = obj.get("metadata")
+        name = (metadata.get("name") or metadata.get("generateName")) if isinstance(metadata, dict) else None
+        if isinstance(problem, UnknownField):
+            detail = f'unknown field "{field}"{problem.message}'
+        else:
+            detail = f"{field}: {problem.message}"
+        super().__init__(problem.status, f'{kind} "{name or ""}" is invalid: {detail}')
+        self.path = problem.path
+
+
+def _spelled(path: tuple[Step, ...]) -> str:
+    steps = (f"[{step}]" if isinstance(step, int | MapKey) else f".{step}" for step in path)
+    return "".join(steps).removeprefix(".")
+
+
+def admit(
+    obj: Object, gates: Gates, check_expression: CheckExpression | None = None, old: Object | None = None
+) -> Object:
+    """`obj` as it would be stored, or ApiError 400 or 422. `old` is the object that it replaces, if any.
+
+    The result and its metadata are new dicts. Its status is kept: whether that counts is for the caller.
+    """
+    mode = Mode(gates, check_expression)
+    if old is None:
+        return read_object(obj, mode)
+    try:
+        return _read_update(obj, old, mode)
+    except Problem as problem:
+        raise Refusal(obj, problem) from None
+
+
+def read_object(obj: Object, mode: Mode) -> Object:
+    """`admit` for many new objects: those read in one `mode` share the work on their equal parts."""
+    try:
+        admitted: Object = SCHEMAS.get(obj["kind"], core.OTHER).read(obj, mode)
+        metadata = admitted["metadata"]
+        if "name" not in metadata and "generateName" not in metadata:
+            raise required("metadata", "name", why="name or generateName is required")
+    except Problem as problem:
+        raise Refusal(obj, problem) from None
+    if "namespace" in metadata and obj["kind"] in KINDS and not KINDS[obj["kind"]].namespaced:
+        del metadata["namespace"]
+    return admitted
+
+
+def _read_update(obj: Object, old: Object, mode: Mode) -> Object:
+    """What stays the same is not judged again: it may predate the gates, or come from another release."""
+    schema = SCHEMAS.get(obj["kind"], core.OTHER)
+    new: Object = schema.read_changes(obj, old, mode)
+    fixed = [field.split(".") for field in _IMMUTABLE.get(obj["kind"], ())]
+    if dig(old, "status", "allocation") and dig(new, "status", "allocation"):
+        fixed.append(["status", "allocation"])
+    for path in fixed:
+        if dig(new, *path) != dig(old, *path):
+            if obj["kind"] == "Pod":
+                raise forbidden(f"pod updates may not change fields such as `{path[-1]}`", "spec")
+            raise invalid(dig(new, *path), "field is immutable", *path)
+    if "deletionTimestamp" in old["metadata"]:
+        before = dig(old, "status", "reservedFor") or ()
+        if any(consumer not in before for consumer in dig(new, "status", "reservedFor") or ()):
+            raise forbidden(
+                "new entries may not be added while the claim is being deleted", "status", "reservedFor"
+            )
+    return new

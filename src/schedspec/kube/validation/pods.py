@@ -1,0 +1,214 @@
+"""Pods: every field that scheduling reads, and the names of the others so that misspellings show."""
+
+from schedspec.kube.objects import Object
+from schedspec.kube.quantity import parse_quantity
+from schedspec.kube.validation import common
+from schedspec.kube.validation.common import LABEL_SELECTOR, RESOURCES
+from schedspec.kube.validation.problems import Problem, duplicate, invalid, required
+from schedspec.kube.validation.schema import ListOf, Record, Schema, Shared
+from schedspec.kube.validation.values import (
+    DNS_LABEL,
+    FLAG,
+    INT32,
+    INTEGER,
+    LABEL_KEY,
+    POSITIVE,
+    SUBDOMAIN,
+    TEXT,
+    TEXTS,
+    TIME,
+    integer,
+    one_of,
+)
+
+PREEMPTION_POLICY = one_of("PreemptLowerPriority", "Never")
+
+
+def _requests_fit_limits(resources: Object) -> None:
+    limits = resources.get("limits", {})
+    for name, quantity in resources.get("requests", {}).items():
+        amount = parse_quantity(quantity)
+        extended = "/" in name and "kubernetes.io/" not in name
+        if "/" not in name and name not in _PLAIN_RESOURCES and not name.startswith("hugepages-"):
+            raise invalid(name, "must be a standard resource type or fully qualified", "requests", name)
+        if extended and amount % 1:
+            raise invalid(quantity, "must be an integer", "requests", name)
+        if extended or name.startswith("hugepages-"):
+            if name not in limits:
+                raise required("limits", why="Limit must be set for non overcommitable resources")
+            if amount != parse_quantity(limits[name]):
+                raise invalid(quantity, f"must be equal to {name} limit of {limits[name]}", "requests")
+        elif name in limits and amount > parse_quantity(limits[name]):
+            why = f"must be less than or equal to {name} limit of {limits[name]}"
+            raise invalid(quantity, why, "requests")
+
+
+def _request_the_limits(resources: Object) -> None:
+    if "limits" in resources:
+        resources["requests"] = resources["limits"] | resources.get("requests", {})
+
+
+def _toleration_rule(toleration: Object) -> None:
+    exists = toleration.get("operator") == "Exists"
+    if "key" not in toleration and not exists:
+        raise invalid("", "operator must be Exists when `key` is empty", "operator")
+    if exists and "value" in toleration:
+        raise invalid(toleration["value"], "value must be empty when `operator` is 'Exists'", "operator")
+    if "tolerationSeconds" in toleration and toleration.get("effect") != "NoExecute":
+        why = "effect must be 'NoExecute' when `tolerationSeconds` is set"
+        raise invalid(toleration.get("effect", ""), why, "effect")
+
+
+def _one_source(claim: Object) -> None:
+    if len(claim) < 2:
+        raise invalid(claim, "must specify one of: `resourceClaimName`, `resourceClaimTemplateName`")
+    if len(claim) > 2:
+        raise invalid(
+            claim, "at most one of `resourceClaimName` or `resourceClaimTemplateName` may be specified"
+        )
+
+
+def _containers_rule(spec: Object) -> None:
+    claims = {claim["name"] for claim in spec.get("resourceClaims", ())}
+    names = set()
+    for group in ("containers", "initContainers"):
+        for index, container in enumerate(spec.get(group, ())):
+            for field in ("name", "image"):
+                if field not in container:
+                    raise required(group, index, field)
+            if container["name"] in names:
+                raise duplicate(container["name"], group, index, "name")
+            names.add(container["name"])
+            for position, used in enumerate(container.get("resources", {}).get("claims", ())):
+                if used["name"] not in claims:
+                    message = (
+                        f'Not found: "{used["name"]}": must be one of the names in pod.spec.resourceClaims'
+                    )
+                    raise Problem(message, group, index, "resources", "claims", position)
+
+
+_PLAIN_RESOURCES = ("cpu", "memory", "ephemeral-storage")
+_RESOURCE_FIELDS: dict[str, Schema] = {
+    "limits": RESOURCES,
+    "requests": RESOURCES,
+    "claims": ListOf(Record({"name": TEXT, "request": TEXT}, needs="name")),
+}
+_PORT = Record(
+    {
+        "name": TEXT,
+        "hostIP": TEXT,
+        "hostPort": integer(0, 65535),
+        "containerPort": integer(1, 65535),
+        "protocol": one_of("TCP", "UDP", "SCTP"),
+    }
+)
+
+
+def _containers(resources: Record) -> Schema:
+    fields = {"name": DNS_LABEL, "image": TEXT, "ports": ListOf(_PORT), "restartPolicy": TEXT}
+    others = """command args workingDir env envFrom resizePolicy restartPolicyRules volumeMounts volumeDevices
+        livenessProbe readinessProbe startupProbe lifecycle terminationMessagePath terminationMessagePolicy
+        imagePullPolicy securityContext stdin stdinOnce tty"""
+    return Shared(ListOf(Record({**fields, "resources": resources}, others=others)))
+
+
+def _affinity(required: Schema, preferred_name: str, preferred: Schema) -> Record:
+    weighted = Record(
+        {"weight": integer(1, 100), preferred_name: preferred}, needs=f"weight {preferred_name}"
+    )
+    return Record(
+        {
+            "requiredDuringSchedulingIgnoredDuringExecution": required,
+            "preferredDuringSchedulingIgnoredDuringExecution": ListOf(weighted),
+        }
+    )
+
+
+_POD_TERM = Record(
+    {
+        **dict.fromkeys(("labelSelector", "namespaceSelector"), LABEL_SELECTOR),
+        **dict.fromkeys(("namespaces", "matchLabelKeys", "mismatchLabelKeys"), TEXTS),
+        "topologyKey": LABEL_KEY,
+    },
+    needs="topologyKey",
+)
+_POD_AFFINITY = _affinity(ListOf(_POD_TERM), "podAffinityTerm", _POD_TERM)
+_NODE_AFFINITY = _affinity(common.NODE_SELECTOR, "preference", common.NODE_SELECTOR_TERM)
+_SPREAD = Record(
+    {
+        **dict.fromkeys(("maxSkew", "minDomains"), POSITIVE),
+        **dict.fromkeys(("nodeAffinityPolicy", "nodeTaintsPolicy"), one_of("Honor", "Ignore")),
+        "topologyKey": TEXT,
+        "whenUnsatisfiable": one_of("DoNotSchedule", "ScheduleAnyway"),
+        "labelSelector": LABEL_SELECTOR,
+        "matchLabelKeys": TEXTS,
+    },
+    needs="maxSkew topologyKey whenUnsatisfiable",
+)
+_CLAIM = Record(
+    {"name": DNS_LABEL, "resourceClaimName": SUBDOMAIN, "resourceClaimTemplateName": SUBDOMAIN},
+    needs="name",
+    rule=_one_source,
+)
+_SPEC_FIELDS: dict[str, Schema] = {
+    **dict.fromkeys(("nodeName", "priorityClassName"), SUBDOMAIN),
+    **dict.fromkeys(("schedulerName", "runtimeClassName", "serviceAccountName"), TEXT),
+    "restartPolicy": one_of("Always", "OnFailure", "Never"),
+    "terminationGracePeriodSeconds": INTEGER,
+    "hostNetwork": FLAG,
+    "priority": INT32,
+    "preemptionPolicy": PREEMPTION_POLICY,
+    "overhead": RESOURCES,
+    "resources": Record(_RESOURCE_FIELDS),
+    "nodeSelector": common.LABELS,
+    "affinity": Shared(
+        Record(
+            {"nodeAffinity": _NODE_AFFINITY, "podAffinity": _POD_AFFINITY, "podAntiAffinity": _POD_AFFINITY}
+        )
+    ),
+    "tolerations": Shared(ListOf(common.toleration(common.NODE_EFFECT, _toleration_rule))),
+    "topologySpreadConstraints": Shared(ListOf(_SPREAD)),
+    "schedulingGates": ListOf(Record({"name": LABEL_KEY}, needs="name"), unique="name"),
+    "resourceClaims": ListOf(_CLAIM, unique="name"),
+    "volumes": Shared(ListOf(Record({"name": TEXT}, others=None))),
+}
+_OTHER_SPEC_FIELDS = """ephemeralContainers activeDeadlineSeconds dnsPolicy dnsConfig serviceAccount
+    automountServiceAccountToken hostPID hostIPC hostUsers shareProcessNamespace securityContext
+    imagePullSecrets hostname hostnameOverride subdomain setHostnameAsFQDN hostAliases readinessGates
+    enableServiceLinks os schedulingGroup workloadRef evictionResponders"""
+
+
+def _with_containers(resources: Record) -> dict[str, Schema]:
+    return _SPEC_FIELDS | dict.fromkeys(("containers", "initContainers"), _containers(resources))
+
+
+TEMPLATE = Record(
+    {
+        "metadata": common.METADATA,
+        "spec": Record(_with_containers(Record(_RESOURCE_FIELDS)), others=_OTHER_SPEC_FIELDS),
+    },
+    defaults={"spec": {}},
+)
+"""A pod template that gets no defaults."""
+
+_SPEC = Record(
+    _with_containers(Record(_RESOURCE_FIELDS, complete=_request_the_limits, rule=_requests_fit_limits)),
+    others=_OTHER_SPEC_FIELDS,
+    needs="containers",
+    defaults={"schedulerName": "default-scheduler", "terminationGracePeriodSeconds": 30},
+    rule=_containers_rule,
+)
+_MAPPING = Record(dict.fromkeys(("containerName", "resourceName", "requestName"), TEXT))
+_STATUS = Record(
+    {
+        **dict.fromkeys(("phase", "nominatedNodeName"), TEXT),
+        "startTime": TIME,
+        "conditions": common.CONDITIONS,
+        "resourceClaimStatuses": ListOf(Record({"name": TEXT, "resourceClaimName": TEXT}, needs="name")),
+        "extendedResourceClaimStatus": Record(
+            {"resourceClaimName": TEXT, "requestMappings": ListOf(_MAPPING)}
+        ),
+    },
+    others=None,
+)
+POD = common.kind_of({"spec": Shared(_SPEC), "status": _STATUS}, defaults={"spec": {}})

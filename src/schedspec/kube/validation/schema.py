@@ -1,0 +1,208 @@
+"""The few pieces from which each kind's schema is put together.
+
+Reading a value checks it and gives it back as the API server would store it: defaults filled in; nulls,
+empty values and gated-off fields gone. What was given is never changed.
+"""
+
+from collections.abc import Callable, Mapping
+from copy import copy
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from schedspec.kube.gates import Gates
+from schedspec.kube.objects import Object
+from schedspec.kube.validation.problems import Problem, duplicate, required, too_many, unknown, wrong_type
+
+Rule = Callable[[Any], None]
+"""Raises Problem for a value that has the right type and is still refused."""
+
+CheckExpression = Callable[[str], object]
+"""Raises InputError for a CEL expression that does not compile."""
+
+
+@dataclass
+class Mode:
+    gates: Gates
+    check_expression: CheckExpression | None = None
+    stored: bool = False
+    """A server has accepted the object, so all its fields are kept, known or not."""
+    rules: bool = True
+    """Without rules only types and required fields are checked."""
+    seen: dict[tuple[int, bytes], Any] = field(default_factory=dict)
+
+    @cached_property
+    def without_rules(self) -> "Mode":
+        return replace(self, rules=False, seen={})
+
+
+class Schema:
+    """Takes any value as it is."""
+
+    empty: object = None
+    """The value that means the same as leaving the field out."""
+
+    def read(self, value: Any, mode: Mode) -> Any:
+        return value
+
+
+class Scalar(Schema):
+    def __init__(self, kind: type, *rules: Rule, keep_empty: bool = False) -> None:
+        self._kind, self._rules = kind, rules
+        self._passed: set[Any] = set()
+        self.empty = "" if kind is str and not keep_empty else None
+
+    def read(self, value: Any, mode: Mode) -> Any:
+        if type(value) is not self._kind:
+            raise wrong_type(value, self._kind)
+        if self._rules and mode.rules and value not in self._passed:
+            for rule in self._rules:
+                rule(value)
+            if len(self._passed) < 256:
+                self._passed.add(value)
+        return value
+
+
+class ListOf(Schema):
+    def __init__(
+        self, item: Schema, most: int | None = None, unique: str | bool = False, rule: Rule | None = None
+    ) -> None:
+        """`unique` is the field in which items must differ, or True for items that are plain values."""
+        self._read_item, self._most, self._unique, self._rule = item.read, most, unique, rule
+        self.empty = []
+
+    def read(self, value: Any, mode: Mode) -> Any:
+        if type(value) is not list:
+            raise wrong_type(value, list)
+        items: list[Any] = []
+        try:
+            for item in value:
+                items.append(self._read_item(item, mode))
+        except Problem as problem:
+            raise problem.under(len(items)) from None
+        if mode.rules:
+            if self._most and len(items) > self._most:
+                raise too_many(len(items), self._most)
+            if self._unique and len(items) > 1:
+                keys = items if self._unique is True else [item[self._unique] for item in items]
+                if len(set(keys)) < len(keys):
+                    index = next(index for index, key in enumerate(keys) if key in keys[:index])
+                    raise duplicate(keys[index], index)
+            if self._rule:
+                self._rule(items)
+        return items
+
+
+class MapOf(Schema):
+    def __init__(self, key: Schema, item: Schema, most: int | None = None) -> None:
+        self._read_key, self._read_item, self._most = key.read, item.read, most
+        self.empty = {}
+
+    def read(self, value: Any, mode: Mode) -> Any:
+        if type(value) is not dict:
+            raise wrong_type(value, dict)
+        if mode.rules and self._most and len(value) > self._most:
+            raise too_many(len(value), self._most)
+        entries = {}
+        for key, item in value.items():
+            try:
+                entries[self._read_key(key, mode)] = self._read_item("" if item is None else item, mode)
+            except Problem as problem:
+                raise problem.under(MapKey(key)) from None
+        return entries
+
+
+class MapKey(str):
+    """A step of a path that the API server prints in brackets."""
+
+
+class Record(Schema):
+    def __init__(
+        self,
+        fields: Mapping[str, Schema],
+        *,
+        others: str | None = "",
+        needs: str = "",
+        defaults: Mapping[str, Any] | None = None,
+        gated: Mapping[str, str] | None = None,
+        complete: Callable[[Object], None] | None = None,
+        rule: Rule | None = None,
+    ) -> None:
+        """Lists of field names are written as one string, with spaces between them.
+
+        `others` are known fields whose content scheduling does not read; None allows any. `gated` maps a
+        feature gate to the fields that it guards. `complete` fills in defaults that depend on other fields.
+        """
+        self.fields = dict.fromkeys((others or "").split(), ANY) | dict(fields)
+        self._open = others is None
+        self._needs = needs.split()
+        self._defaults = list((defaults or {}).items())
+        self._gated = [(name, gate) for gate, names in (gated or {}).items() for name in names.split()]
+        self._complete, self._rule = complete, rule
+
+    def read(self, value: Any, mode: Mode) -> Any:
+        if type(value) is not dict:
+            raise wrong_type(value, dict)
+        record, fields = {}, self.fields
+        if self._gated and not mode.stored:
+            off = [name for name, gate in self._gated if name in value and not mode.gates.get(gate)]
+            value = {name: item for name, item in value.items() if name not in off} if off else value
+        try:
+            for name, item in value.items():
+                schema = fields.get(name) or (ANY if mode.stored or self._open else None)
+                if schema is None:
+                    raise unknown(name, fields)
+                if item or (item is not None and item != schema.empty):
+                    record[name] = schema.read(item, mode)
+            for name, default in self._defaults:
+                if name not in record:
+                    record[name] = fields[name].read(default, mode)
+        except Problem as problem:
+            raise problem.under(name) from None
+        for name in self._needs:
+            if name not in record:
+                raise required(name)
+        if self._complete:
+            self._complete(record)
+        if self._rule and mode.rules:
+            self._rule(record)
+        return record
+
+    def read_changes(self, value: Object, old: Object, mode: Mode) -> Object:
+        """Reads only the fields that differ from those of `old`, and always the metadata."""
+        same = {name for name, item in value.items() if item == old.get(name) and name != "metadata"}
+        partial = copy(self)
+        partial.fields = self.fields | dict.fromkeys(same, ANY)
+        record: Object = partial.read(value, mode)
+        return record
+
+
+class Shared(Schema):
+    """For parts that many objects repeat: equal ones are read once, and share the result."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._schema, self.empty = schema, schema.empty
+
+    def read(self, value: Any, mode: Mode) -> Any:
+        try:
+            key = (id(self), msgspec.json.encode(value))
+        except (TypeError, ValueError):
+            return self._schema.read(value, mode)
+        if (result := mode.seen.get(key)) is None:
+            result = mode.seen[key] = self._schema.read(value, mode)
+        return result
+
+
+class WithoutRules(Schema):
+    """For parts whose values the API server does not look at."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+
+    def read(self, value: Any, mode: Mode) -> Any:
+        return self._schema.read(value, mode.without_rules)
+
+
+ANY = Schema()
