@@ -65,6 +65,11 @@ def reservation_of(pod: Object) -> ReservationRef | None:
     )
 
 
+def allocated_annotation(reservation: Object) -> str:
+    """What `reservation_of` reads."""
+    return msgspec.json.encode({"name": name_of(reservation), "uid": reservation["metadata"]["uid"]}).decode()
+
+
 def phase_of(reservation: Object) -> str:
     """A new Reservation has no status at all, which means Pending."""
     return dig(reservation, "status", "phase") or "Pending"

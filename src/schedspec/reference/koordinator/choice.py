@@ -1,0 +1,79 @@
+"""Which of a node's reservations one pod matches, which it fits, and which it gets."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from schedspec.reference.framework import MAX_SCORE
+from schedspec.reference.infos import NodeInfo, PodInfo
+from schedspec.reference.koordinator.device_requests import DeviceRequest
+from schedspec.reference.koordinator.holding import Holding
+from schedspec.reference.koordinator.holdings import Holdings
+from schedspec.reference.koordinator.inventory import Inventory
+from schedspec.reference.koordinator.matching import Wishes
+from schedspec.reference.koordinator.room import by_node, lacking
+
+
+class Fit(NamedTuple):
+    holding: Holding
+    reasons: list[str]
+    """Why the pod does not fit; empty if it does."""
+    device_score: int = 0
+
+
+class Chooser:
+    """Lives for one attempt. Every `node` is the pod's own view, without the reserve pods that it matches."""
+
+    def __init__(
+        self, pod: PodInfo, devices: list[DeviceRequest], holdings: Holdings, inventory: Inventory
+    ) -> None:
+        self.pod, self.wishes = pod, Wishes.of(pod)
+        self.rules = holdings.rules_owning(pod)
+        self.chosen: dict[str, Holding | None] = {}
+        """By node, as Filter last left it."""
+        self._devices, self._holdings, self._inventory = devices, holdings, inventory
+
+    def nodes(self) -> Collection[str]:
+        """At least those with a reservation that matches."""
+        affinity = self.wishes.affinity
+        selector = (affinity.reservation_selector if affinity else None) or {}
+        return self._holdings.nodes_for(self.rules, self.wishes.name, selector)
+
+    def owned_on(self, node: NodeInfo) -> list[Holding]:
+        holdings = self._holdings.on(node.name)
+        return [
+            holding for holding in holdings if holding.owner_rule in self.rules and not holding.is_used_up
+        ]
+
+    def matched_on(self, node: NodeInfo) -> list[Holding]:
+        if self.wishes.ignores:
+            return list(self._holdings.on(node.name))
+        return [each for each in self.owned_on(node) if not self.wishes.objection_to(each, node.labels)]
+
+    def draws_on(self, holding: Holding) -> bool:
+        """A pod passes over a reservation that has nothing it asks for, unless it has an affinity."""
+        return bool(self.wishes.affinity) or not self.pod.requests.keys().isdisjoint(holding.drawn_on)
+
+    def fit(self, holding: Holding, node: NodeInfo) -> Fit:
+        holdings = self._holdings.on(node.name)
+        beside = [owner for key, owner in holding.owners.items() if key in node.pods]
+        reasons = by_node(lacking(self.pod.requests, node, holdings, holding))
+        reasons += holding.overdrawn_by(self.pod, beside, in_detail=bool(self.wishes.name))
+        if reasons or not (self._devices and holding.shares and self._inventory.knows(node.name)):
+            return Fit(holding, reasons)
+        offer = self._inventory.offer(node, holdings, holding)
+        shares = offer.allocate(self._devices)
+        if isinstance(shares, str):
+            return Fit(holding, [f"Reservation(s) {shares}"])
+        return Fit(holding, [], offer.score(self._devices))
+
+    def best(self, fits: list[Fit]) -> Holding | None:
+        """The lowest order, else the tightest fit, to which DeviceShare adds its own score."""
+        usable = [fit for fit in fits if not fit.reasons]
+        if ordered := [fit.holding for fit in usable if fit.holding.order]:
+            return min(ordered, key=lambda holding: holding.order)
+        roomiest = max((fit.device_score for fit in usable), default=0) or 1
+
+        def score(fit: Fit) -> int:
+            return fit.holding.fullness_with(self.pod) + MAX_SCORE * fit.device_score // roomiest
+
+        return max(usable, key=score).holding if usable else None

@@ -1,0 +1,98 @@
+"""The DeviceShare plugin: shares of GPUs, RDMA devices and FPGAs."""
+
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
+
+from schedspec.errors import InputError
+from schedspec.kube.koordinator import DEVICE_ALLOCATED
+from schedspec.kube.objects import annotations_of
+from schedspec.reference.framework import (
+    CycleState,
+    FilterPlugin,
+    NormalizePlugin,
+    PreFilterPlugin,
+    ReservePlugin,
+)
+from schedspec.reference.handle import Handle
+from schedspec.reference.infos import NodeInfo, PodInfo, fingerprint
+from schedspec.reference.koordinator.annotating import assume
+from schedspec.reference.koordinator.choice import Chooser
+from schedspec.reference.koordinator.device_requests import DeviceRequest, device_requests
+from schedspec.reference.koordinator.holdings import Holdings
+from schedspec.reference.koordinator.inventory import DEVICE_SHARE, Inventory, Offer
+from schedspec.reference.koordinator.reservation_plugin import ReservationPlugin
+from schedspec.reference.koordinator.reserve_pod_plugin import PRE_ALLOCATION
+from schedspec.reference.status import SKIP, Status, unresolvable, unschedulable
+
+_UNMODELLED = ("device-allocate-hint", "device-joint-allocate", "gpu-partition-spec")
+
+
+class _Attempt(NamedTuple):
+    requests: list[DeviceRequest]
+    offers: dict[str, Offer]
+    """By node, as Filter last left it."""
+
+
+class DeviceShare(PreFilterPlugin, FilterPlugin, NormalizePlugin, ReservePlugin):
+    name = DEVICE_SHARE
+
+    def __init__(self, handle: Handle, holdings: Holdings, inventory: Inventory) -> None:
+        self._handle, self._holdings, self._inventory = handle, holdings, inventory
+
+    def unmodelled(self, pod: PodInfo) -> Iterable[str]:
+        for name in _UNMODELLED:
+            if f"scheduling.koordinator.sh/{name}" in annotations_of(pod.pod):
+                yield f"The annotation {name} is not modelled, so other devices may be chosen."
+
+    def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
+        try:
+            requests = device_requests(pod.requests)
+        except InputError as problem:
+            return unresolvable(problem.cause)
+        if not requests:
+            return SKIP
+        state[self.name] = _Attempt(requests, {})
+        return None
+
+    def sign(self, state: CycleState, pod: PodInfo) -> Hashable:
+        return fingerprint(state[self.name].requests)
+
+    def filter(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> Status | None:
+        """A node with no Device passes, and its pods get no annotation."""
+        if not self._inventory.knows(node.name):
+            return None
+        attempt: _Attempt = state[self.name]
+        offer = attempt.offers[node.name] = self._offer(state, node)
+        shares = offer.allocate(attempt.requests)
+        return unschedulable(shares) if isinstance(shares, str) else None
+
+    def score(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> int:
+        attempt: _Attempt = state[self.name]
+        offer = attempt.offers.get(node.name)
+        return offer.score(attempt.requests) if offer else 0
+
+    def reserve(self, state: CycleState, pod: PodInfo, node_name: str) -> Status | None:
+        attempt: _Attempt | None = state.get(self.name)
+        if attempt and (offer := attempt.offers.get(node_name)):
+            shares = offer.allocate(attempt.requests)
+            assert not isinstance(shares, str), "Filter has just passed this node"
+            assume(self._handle, state, pod, DEVICE_ALLOCATED, shares.to_json())
+        return None
+
+    def unreserve(self, state: CycleState, pod: PodInfo, node_name: str) -> None:
+        """The shares go with the cache's copy of the pod. As upstream, a written annotation stays."""
+
+    def _offer(self, state: CycleState, node: NodeInfo) -> Offer:
+        holdings = self._holdings.on(node.name)
+        if pre_allocation := state.get(PRE_ALLOCATION):
+            adopted = pre_allocation.adopted[node.name]
+            without = self._handle.cache.nodes[node.name].clone()
+            for pod in adopted:
+                without.remove(pod.key)
+            return self._inventory.offer(without, holdings)._replace(
+                preferred=self._inventory.held_by(adopted)
+            )
+        chooser: Chooser | None = state.get(ReservationPlugin.name)
+        if chooser and chooser.wishes.ignores:
+            return self._inventory.offer(node, ())
+        return self._inventory.offer(node, holdings, chooser.chosen.get(node.name) if chooser else None)

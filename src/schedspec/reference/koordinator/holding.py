@@ -1,0 +1,96 @@
+"""One Available Reservation: what it holds, and how much of that its owners use."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from schedspec.errors import InputError
+from schedspec.kube.koordinator import (
+    RESERVATION_ORDER,
+    RESTRICTED_OPTIONS,
+    is_allocate_once,
+    json_annotation,
+    policy_of,
+)
+from schedspec.kube.objects import Key, Object, key_of, labels_of
+from schedspec.kube.pods import Resources
+from schedspec.reference.framework import MAX_SCORE
+from schedspec.reference.infos import PodInfo, fingerprint
+from schedspec.reference.koordinator.amounts import add_up, less
+from schedspec.reference.koordinator.cards import shares_of
+from schedspec.reference.koordinator.reserve_pod import reserve_pod, whole_number
+
+ONE_POD = 1000
+
+
+class Holding:
+    def __init__(self, reservation: Object, size: Resources, owners: dict[Key, PodInfo]) -> None:
+        self.reservation = reservation
+        self.key = key_of(reservation)
+        self.owners = owners
+        """The pods placed in it, those not yet bound included. `Holdings` keeps this up to date."""
+        self.owner_rule = fingerprint(reservation["spec"]["owners"])
+        self.policy = policy_of(reservation)
+        self.order = whole_number(labels_of(reservation).get(RESERVATION_ORDER), otherwise=0)
+        self.most_owners = size["pods"] // ONE_POD if "pods" in size else None
+        self.size = {name: amount for name, amount in size.items() if amount and name != "pods"}
+        self.drawn_on = self._resources_drawn_on()
+        """The resources that owners take from it; they take all others from the node."""
+        self.shares = shares_of(reservation)
+        self._reserve_pod = reserve_pod(reservation)
+
+    @property
+    def is_restricted(self) -> bool:
+        return self.policy == "Restricted"
+
+    @property
+    def is_used_up(self) -> bool:
+        """It takes no second owner, even before its status says Succeeded."""
+        return bool(self.owners) and is_allocate_once(self.reservation)
+
+    def used_by(self, pods: Iterable[PodInfo]) -> Resources:
+        total = add_up(pod.requests for pod in pods)
+        return {name: total.get(name, 0) for name in self.drawn_on}
+
+    def left(self) -> Resources:
+        return less(self.size, self.used_by(self.owners.values()))
+
+    def stand_in(self, node_name: str) -> PodInfo:
+        """The reserve pod, shrunk to what is left, so that an owner counts once and its excess counts too."""
+        cpu, memory = self._reserve_pod.scored_requests
+        for owner in self.owners.values():
+            cpu, memory = cpu - owner.scored_requests[0], memory - owner.scored_requests[1]
+        scored = (max(0, cpu), max(0, memory))
+        return self._reserve_pod.replace(node_name=node_name, requests=self.left(), scored_requests=scored)
+
+    def overdrawn_by(self, pod: PodInfo, beside: list[PodInfo], *, in_detail: bool = False) -> list[str]:
+        """The limits of a Restricted reservation that the pod would pass."""
+        if not self.is_restricted:
+            return []
+        limits = [] if self.most_owners is None else [("Too many pods", 1, len(beside), self.most_owners)]
+        for name, used in self.used_by(beside).items():
+            if asked := pod.requests.get(name):
+                unit = 1 if name == "cpu" else 1000
+                limits.append((f"Insufficient {name}", asked // unit, used // unit, self.size[name] // unit))
+        detail = ", requested: {}, used: {}, capacity: {}" if in_detail else ""
+        return [
+            f"Reservation(s) {reason}{detail.format(asked, used, capacity)}"
+            for reason, asked, used, capacity in limits
+            if asked + used > capacity
+        ]
+
+    def fullness_with(self, pod: PodInfo) -> int:
+        """Its mean use once the pod is in, so the tightest fit wins. A resource that overflows counts 0."""
+        use = add_up((pod.requests, self.used_by(self.owners.values())))
+        percentages = [
+            MAX_SCORE * use.get(name, 0) // size
+            for name, size in self.size.items()
+            if use.get(name, 0) <= size
+        ]
+        return sum(percentages) // max(1, len(self.size))
+
+    def _resources_drawn_on(self) -> list[str]:
+        names = sorted(self.size)
+        with suppress(InputError):
+            if self.is_restricted and (options := json_annotation(self.reservation, RESTRICTED_OPTIONS)):
+                return [name for name in names if name in (options.get("resources") or ())] or names
+        return names

@@ -1,0 +1,173 @@
+"""The Reservation plugin, as real pods meet it."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+
+from schedspec.errors import InputError
+from schedspec.kube.koordinator import RESERVATION_ALLOCATED, allocated_annotation, reservation_of
+from schedspec.kube.selectors import accepts_node
+from schedspec.reference.framework import (
+    MAX_SCORE,
+    CycleState,
+    FilterPlugin,
+    NormalizePlugin,
+    PostFilterPlugin,
+    PreFilterPlugin,
+    ReservePlugin,
+    RestorePlugin,
+)
+from schedspec.reference.handle import Handle
+from schedspec.reference.infos import NodeInfo, PodInfo, fingerprint
+from schedspec.reference.koordinator.annotating import assume
+from schedspec.reference.koordinator.choice import Chooser
+from schedspec.reference.koordinator.device_requests import device_requests
+from schedspec.reference.koordinator.holdings import Holdings
+from schedspec.reference.koordinator.inventory import Inventory
+from schedspec.reference.koordinator.room import by_node, lacking
+from schedspec.reference.status import SKIP, Status, error, unresolvable, unschedulable
+
+NO_MATCH = "node(s) no reservations match reservation affinity"
+NOTHING_TO_GAIN = "node(s) preemption failed due to insufficient resources"
+
+_ORDER_STEP = MAX_SCORE + 1
+_LAST_ORDER = 2**63
+
+
+class ReservationPlugin(
+    PreFilterPlugin, RestorePlugin, FilterPlugin, PostFilterPlugin, NormalizePlugin, ReservePlugin
+):
+    name = "Reservation"
+    weight = 5000
+
+    def __init__(self, handle: Handle, holdings: Holdings, inventory: Inventory) -> None:
+        self._handle, self.holdings, self._inventory = handle, holdings, inventory
+
+    def chooser_for(self, pod: PodInfo) -> Chooser:
+        try:
+            devices = device_requests(pod.requests)
+        except InputError:
+            devices = []  # DeviceShare refuses the pod.
+        return Chooser(pod, devices, self.holdings, self._inventory)
+
+    def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
+        if pod.is_stand_in:
+            return SKIP
+        try:
+            chooser = state[self.name] = self.chooser_for(pod)
+        except InputError as problem:
+            return error(problem.cause)
+        if chooser.wishes.affinity:
+            if not any(map(chooser.matched_on, self._reachable(chooser, chooser.nodes()))):
+                return unresolvable(NO_MATCH)
+            state.narrow(self.name, chooser.nodes())
+        elif not self.holdings.by_key:
+            return SKIP
+        if chooser.rules or chooser.wishes.ignores:
+            state.lifted = _Lifted(self._handle, chooser)
+        if chooser.rules and not chooser.wishes.ignores:
+            state.favoured = (self, chooser.nodes())
+        return None
+
+    def sign(self, state: CycleState, pod: PodInfo) -> Hashable:
+        chooser: Chooser = state[self.name]
+        wishes = chooser.wishes
+        if not chooser.rules:
+            return wishes.ignores
+        return chooser.rules, fingerprint((pod.requests, wishes.affinity, wishes.exact, wishes.ignores))
+
+    def restore(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> NodeInfo:
+        """Without the reserve pods that it matches, their capacity, ports and labels are the pod's to use."""
+        if matched := node.stand_ins and state[self.name].matched_on(node):
+            node = node.clone()
+            for holding in matched:
+                node.remove(holding.key)
+        return node
+
+    def filter(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> Status | None:
+        chooser: Chooser = state[self.name]
+        holdings = self.holdings.on(node.name)
+        if chooser.wishes.ignores or not holdings:
+            return unresolvable(NO_MATCH) if chooser.wishes.affinity and not holdings else None
+        matched = chooser.matched_on(node)
+        fits = [chooser.fit(holding, node) for holding in matched if chooser.draws_on(holding)]
+        chooser.chosen[node.name] = chooser.best(fits)
+        if chooser.chosen[node.name]:
+            return None
+        if chooser.wishes.affinity:
+            reasons = dict.fromkeys(reason for fit in fits for reason in fit.reasons)
+            return unschedulable(*reasons) if matched else unresolvable(NO_MATCH)
+        if short := lacking(pod.requests, node, holdings):
+            # With no reserve pod lifted, only a trial eviction gets past NodeResourcesFit and fails here.
+            return unschedulable(*by_node(short)) if matched else unschedulable(NOTHING_TO_GAIN)
+        return None
+
+    def post_filter(self, state: CycleState, pod: PodInfo, statuses: Mapping[str, Status]) -> Status | None:
+        """Says what became of the reservations that the pod owns."""
+        chooser: Chooser | None = state.get(self.name)
+        if not chooser:
+            return unschedulable()
+        tally: Counter[str] = Counter()
+        owned = matched = 0
+        for node in self._reachable(chooser, self.holdings.nodes_for(chooser.rules, "", {})):
+            for holding in chooser.owned_on(node):
+                objection = chooser.wishes.objection_to(holding, node.labels)
+                owned, matched = owned + 1, matched + (not objection)
+                tally.update([objection] if objection else _fates(chooser, statuses.get(node.name)))
+        self.holdings.remind(pod, wants_room=bool(matched))
+        if not owned and not chooser.wishes.affinity:
+            return unschedulable()
+        fates = [*tally.items(), ("matched owner total", owned)]
+        return unschedulable(*(f"{count} Reservation(s) {fate}" for fate, count in fates))
+
+    def pre_score(self, state: CycleState, pod: PodInfo) -> Status | None:
+        return None if state.favoured and state.favoured[0] is self else SKIP
+
+    def score(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> int:
+        """The fullness of the chosen reservation, below a multiple that grows as the node's order falls."""
+        chooser: Chooser = state[self.name]
+        chosen = chooser.chosen.get(node.name)
+        order = min((each.order for each in chooser.matched_on(node) if each.order), default=_LAST_ORDER)
+        return (_LAST_ORDER - order) * _ORDER_STEP + (chosen.fullness_with(pod) if chosen else 0)
+
+    def normalize(self, state: CycleState, scores: Sequence[int]) -> Sequence[int]:
+        if first := max(scores) // _ORDER_STEP:
+            return [MAX_SCORE * (score // _ORDER_STEP == first) for score in scores]
+        return super().normalize(state, scores)
+
+    def reserve(self, state: CycleState, pod: PodInfo, node_name: str) -> Status | None:
+        chooser: Chooser | None = state.get(self.name)
+        if chooser and (chosen := chooser.chosen.get(node_name)):
+            assume(self._handle, state, pod, RESERVATION_ALLOCATED, allocated_annotation(chosen.reservation))
+        return None
+
+    def unreserve(self, state: CycleState, pod: PodInfo, node_name: str) -> None:
+        current = None if pod.is_stand_in else self._handle.store.get(pod.key)
+        if current and reservation_of(current) and not current["spec"].get("nodeName"):
+            self._handle.store.patch(pod.key, {"metadata": {"annotations": {RESERVATION_ALLOCATED: None}}})
+
+    def _reachable(self, chooser: Chooser, names: Iterable[str]) -> Iterator[NodeInfo]:
+        nodes = filter(None, map(self._handle.cache.nodes.get, names))
+        return (node for node in nodes if accepts_node(chooser.pod.spec, node.node))
+
+
+class _Lifted:
+    """Worked out only if pod affinity or topology spread asks."""
+
+    def __init__(self, handle: Handle, chooser: Chooser) -> None:
+        self._cache, self._chooser = handle.cache, chooser
+
+    def __iter__(self) -> Iterator[PodInfo]:
+        nodes = self._cache.nodes
+        for node in filter(
+            None, map(nodes.get, nodes if self._chooser.wishes.ignores else self._chooser.nodes())
+        ):
+            yield from (node.pods[holding.key] for holding in self._chooser.matched_on(node))
+
+
+def _fates(chooser: Chooser, status: Status | None) -> list[str]:
+    """What to say of a reservation that matched, on a node that was refused."""
+    named = ["exactly matches the requested reservation name"] if chooser.wishes.name else []
+    reasons = status.reasons if status else ()
+    if any(reason.startswith("Reservation(s)") for reason in reasons):
+        return named
+    return named + [f"for node reason that {reason}" for reason in reasons]

@@ -1,0 +1,49 @@
+"""The pod that is scheduled in a Reservation's place, and never reaches the API."""
+
+from schedspec.kube.koordinator import PRIORITY, template_spec
+from schedspec.kube.objects import Object, dig, key_of, labels_of, merged
+from schedspec.kube.pods import Resources, pod_requests
+from schedspec.reference.infos import PodInfo
+
+_HIGHEST_PRIORITY = 2**31 - 1
+
+
+def reserve_pod(reservation: Object) -> PodInfo:
+    """It has no node: the template's `nodeName` is only a wish."""
+    metadata = dig(reservation, "spec", "template", "metadata") or {}
+    template = template_spec(reservation)
+    priority = template.get("priority")
+    if priority is None:
+        priority = whole_number(labels_of(reservation).get(PRIORITY), otherwise=_HIGHEST_PRIORITY)
+    spec = merged(_undefaulted(template), {"nodeName": None, "priority": priority})
+    uid = reservation["metadata"].get("uid", "")
+    identity = {
+        "name": uid,
+        "uid": uid,
+        "namespace": metadata.get("namespace") or "default",
+        "labels": (metadata.get("labels") or {}) | labels_of(reservation),
+    }
+    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata | identity, "spec": spec}
+    info = PodInfo.of(pod, key_of(reservation))
+    # An amount of `pods` caps the owners; it is not taken from the node.
+    return info.replace(requests={name: each for name, each in info.requests.items() if name != "pods"})
+
+
+def template_size(reservation: Object) -> Resources:
+    return pod_requests(_undefaulted(template_spec(reservation)))
+
+
+def whole_number(label: str | None, *, otherwise: int) -> int:
+    try:
+        return int(label or "")
+    except ValueError:
+        return otherwise
+
+
+def _undefaulted(spec: Object) -> Object:
+    """No API server defaults a template, so a limit implies no request, and hostNetwork no host port."""
+    containers = {
+        kind: [merged(container, {"resources": {"limits": None}}) for container in spec.get(kind) or ()]
+        for kind in ("containers", "initContainers")
+    }
+    return spec | containers | {"hostNetwork": False}
