@@ -1,0 +1,203 @@
+"""HTTP to an API server: the only module that imports the kubernetes client.
+
+The client supplies credentials, TLS and proxies. Its models are left out, since they drop the fields that
+they do not know and cost many times more than plain JSON.
+"""
+
+import os
+import urllib.request
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+import msgspec
+import tenacity
+import urllib3
+import yaml
+from kubernetes import client, config
+
+from schedspec.cluster.timeouts import TIMEOUTS
+from schedspec.errors import ApiError, InputError, TargetError
+from schedspec.kube.objects import Object
+
+_TRANSIENT = (429, 500, 502, 503, 504)
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class Interrupted(TargetError):
+    """A request failed in a way that may pass. It may have taken effect all the same."""
+
+    def __init__(self, cause: str, retry_after: float = 0) -> None:
+        super().__init__(cause)
+        self.retry_after = retry_after
+
+
+def _pause(state: tenacity.RetryCallState) -> float:
+    failure = state.outcome and state.outcome.exception()
+    return float(max(getattr(failure, "retry_after", 0), min(0.02 * 2**state.attempt_number, 1)))
+
+
+class Connection:
+    def __init__(
+        self,
+        kubeconfig: Path | None,
+        context: str,
+        *,
+        read_only: bool = False,
+        server: str | None = None,
+        patience: float = TIMEOUTS.request,
+    ) -> None:
+        """`server` sends the context's credentials to another port of the same control plane."""
+        self.configuration = _configuration(kubeconfig, context)
+        self.server: str = server or self.configuration.host
+        self.read_only, self.patience = read_only, patience
+        self._pool = client.rest.RESTClientObject(self.configuration).pool_manager
+
+    def json(self, method: str, path: str, body: Object | None = None, **query: Any) -> Object:
+        answer = self._retried(method, path, body, query)
+        try:
+            return msgspec.json.decode(answer, type=Object)
+        except msgspec.DecodeError:
+            raise TargetError(f"{self.server} did not answer {method} {path} as an API server") from None
+
+    def text(self, path: str, **query: Any) -> str:
+        return self._retried("GET", path, None, query).decode(errors="replace")
+
+    def answers(self, path: str) -> bool:
+        """Whether one attempt at a health endpoint succeeds."""
+        try:
+            self._send("GET", path, None, {}, timeout=5)
+        except (ApiError, TargetError):
+            return False
+        return True
+
+    @contextmanager
+    def stream(self, path: str, silence: float, **query: Any) -> Iterator[urllib3.BaseHTTPResponse]:
+        """One attempt at an open response, which is Interrupted by `silence` seconds without a byte."""
+        response = self._send("GET", path, None, query, timeout=silence, preload=False)
+        try:
+            yield response
+        except (urllib3.exceptions.HTTPError, OSError) as error:
+            raise Interrupted(str(error)) from None
+        finally:
+            response.close()
+            response.release_conn()
+
+    def close(self) -> None:
+        self._pool.clear()
+
+    def _retried(self, method: str, path: str, body: Object | None, query: Mapping[str, Any]) -> bytes:
+        # An access review is a question, though it is sent as a POST.
+        if self.read_only and method != "GET" and not path.endswith("/selfsubjectaccessreviews"):
+            raise InputError(f"this cluster was opened read-only, so {method} {path} was not sent")
+
+        def attempt() -> bytes:
+            return self._send(method, path, body, query, timeout=self.patience / 2).data
+
+        try:
+            return attempt()
+        except Interrupted as first:
+            failures = [first]
+
+        def again() -> bytes:
+            if failures:
+                raise failures.pop()
+            return attempt()
+
+        # Built only now, since a retrier costs more than a request that succeeds.
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(Interrupted),
+            stop=tenacity.stop_before_delay(self.patience),
+            wait=_pause,
+            reraise=True,
+        )
+        try:
+            return retrying(again)
+        except Interrupted as error:
+            raise TargetError(f"{self.server} kept failing {method} {path}: {error}") from None
+
+    def _send(
+        self,
+        method: str,
+        path: str,
+        body: Object | None,
+        query: Mapping[str, Any],
+        timeout: float,
+        preload: bool = True,
+    ) -> urllib3.BaseHTTPResponse:
+        headers = {"User-Agent": "schedspec", "Accept": "application/json, */*"}
+        if body is not None:
+            headers["Content-Type"] = f"application/{'merge-patch+' * (method == 'PATCH')}json"
+        if token := self.configuration.get_api_key_with_prefix("BearerToken"):
+            headers["Authorization"] = token.strip()
+        given = urlencode({name: value for name, value in query.items() if value is not None})
+        try:
+            response: urllib3.BaseHTTPResponse = self._pool.urlopen(
+                method,
+                f"{self.server}{path}?{given}" if given else self.server + path,
+                body=None if body is None else msgspec.json.encode(body),
+                headers=headers,
+                timeout=timeout,
+                retries=False,
+                redirect=False,
+                preload_content=preload,
+            )
+            if response.status >= 300:
+                raise self._refusal(response, body)
+        except urllib3.exceptions.HTTPError as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise TargetError(f"the kubeconfig does not trust {self.server}: {error}") from None
+            raise Interrupted(str(error)) from None
+        return response
+
+    def _refusal(self, response: urllib3.BaseHTTPResponse, body: Object | None) -> Exception:
+        try:
+            status = msgspec.json.decode(response.data, type=Object)
+        except msgspec.DecodeError:
+            status = {}
+        message = status.get("message") or f"{response.status} {response.reason}"
+        if response.status == 401:
+            return TargetError(f"{self.server} refused the kubeconfig's credentials; log in again")
+        # A write that names the revision it is based on would conflict for ever.
+        conflict = status.get("reason") == "Conflict" and not (body or {}).get("metadata", {}).get(
+            "resourceVersion"
+        )
+        if response.status in _TRANSIENT or conflict:
+            pause = response.headers.get("Retry-After", "")
+            return Interrupted(message, int(pause) if pause.isdigit() else 0)
+        return ApiError(response.status, message)
+
+
+def _configuration(kubeconfig: Path | None, context: str) -> Any:
+    files = str(kubeconfig or os.environ.get("KUBECONFIG") or Path.home() / ".kube" / "config")
+    if not context:
+        raise InputError("name the context with --context; the current one is never assumed")
+    if not any(Path(file).expanduser().is_file() for file in files.split(os.pathsep)):
+        raise InputError("there is no such kubeconfig", files)
+    configuration = client.Configuration()
+    configuration.proxy = configuration.no_proxy = None
+    # The library's messages quote the file, credentials included, so none of them is passed on.
+    try:
+        merged = config.kube_config.KubeConfigMerger(files).config
+        names = [entry["name"] for entry in merged["contexts"].value]
+        if context not in names:
+            raise InputError(f"there is no context {context!r}, only: {', '.join(names) or 'none'}", files)
+        loader = config.kube_config.KubeConfigLoader(merged, context, config_base_path=None)
+        loader.load_and_set(configuration)
+        host = urlsplit(loader.host)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise InputError("this is not valid YAML", files, line) from None
+    except (config.ConfigException, yaml.YAMLError, OSError, ValueError, TypeError, KeyError, AttributeError):
+        raise InputError(
+            f"context {context!r} cannot be loaded: check its cluster, its user and the files that they name",
+            files,
+        ) from None
+    if not (configuration.proxy or host.hostname in _LOOPBACK or urllib.request.proxy_bypass(host.netloc)):
+        configuration.proxy = urllib.request.getproxies().get(host.scheme)
+    if configuration.proxy and (login := urllib3.util.parse_url(configuration.proxy).auth):
+        configuration.proxy_headers = urllib3.make_headers(proxy_basic_auth=urllib.parse.unquote(login))
+    configuration.connection_pool_maxsize = 32
+    return configuration

@@ -1,0 +1,15 @@
+"""Waiting for what no watch reports, such as a port that opens."""
+
+from collections.abc import Callable
+
+import tenacity
+
+
+def comes_true(probe: Callable[[], object], timeout: float, interval: float = 0.03) -> bool:
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_not_result(bool),
+        stop=tenacity.stop_after_delay(timeout),
+        wait=tenacity.wait_fixed(interval),
+        retry_error_callback=lambda _: False,
+    )
+    return bool(retrying(probe))

@@ -1,0 +1,165 @@
+"""`local`: a real control plane, as processes on loopback."""
+
+from pathlib import Path
+
+from schedspec.cluster.apiserver import ApiServerCluster
+from schedspec.errors import InputError
+from schedspec.kube.gates import Gates, parse_gates
+from schedspec.kube.versions import Version
+from schedspec.targets import credentials, koordinator
+from schedspec.targets.credentials import CONTEXT, KUBECONFIG
+from schedspec.targets.fetching import conda_programs
+from schedspec.targets.folder import Folder
+from schedspec.targets.gate_flags import (
+    FIRST_WITH_DRA,
+    fitted_gates,
+    require_rules_served,
+    watched_rule_version,
+)
+from schedspec.targets.programs import (
+    CONTROLLER_MANAGER,
+    KOORD_SCHEDULER,
+    KUBE_SCHEDULER,
+    HostProgram,
+    ProgramSpec,
+    free_port,
+    stamped_version,
+)
+from schedspec.targets.releases import kubernetes_programs
+from schedspec.targets.schedulers import scheduler_under_test
+from schedspec.targets.settings import TargetSettings
+from schedspec.targets.site import Site, common_gates, served_extras
+
+_OLDEST = Version(1, 25)
+# Socket files in the private folder, which etcd wants spelt as host and port. It has no other lock.
+_ETCD_CLIENTS = "unix://etcd-clients:0"
+_ETCD_PEERS = "unix://etcd-peers:0"
+
+
+def start_local(folder: Folder, settings: TargetSettings) -> Site:
+    binaries = kubernetes_programs(settings)
+    version = _release(binaries, settings)
+    gates = fitted_gates(version, parse_gates(settings.feature_gates or ""))
+    scheduler, built_on = scheduler_under_test(
+        folder, settings, settings.scheduler or binaries / KUBE_SCHEDULER, version
+    )
+    versions = dict.fromkeys(("kube-apiserver", CONTROLLER_MANAGER), version) | {KUBE_SCHEDULER: built_on}
+    clients = [scheduler, _controller_manager(binaries, version, gates)]
+    if koord := _koord_scheduler(settings):
+        versions[KOORD_SCHEDULER] = release = koordinator.koordinator_release(settings, koord)
+        clients.append(koordinator.koordinator_program(folder, koord, release, version))
+    rules = {watched_rule_version(version, gates), watched_rule_version(built_on or version, scheduler.gates)}
+    servers = [_etcd(binaries, settings), _api_server(binaries, version, gates, {*filter(None, rules)})]
+
+    credentials.write_certificates(folder)
+    credentials.write_api_credentials(folder, servers[1].port or 0)
+    start_together(folder, servers)
+    cluster = ApiServerCluster.connect(folder.path / KUBECONFIG, CONTEXT)
+    require_rules_served(built_on or version, scheduler.gates, cluster.served_versions("DeviceTaintRule"))
+    if koord:
+        koordinator.install_kinds(cluster)
+    start_together(folder, clients)
+    extras = ["restart", "metrics", *served_extras(cluster, built_on or version, scheduler.gates)]
+    cluster.close()
+    return Site(
+        target="local",
+        kubeconfig=str(folder.path / KUBECONFIG),
+        context=CONTEXT,
+        kubernetes=str(version),
+        gates=common_gates(gates, scheduler.gates),
+        components={name: known and str(known) for name, known in versions.items()},
+        extras=[*extras, "koordinator"] if koord else extras,
+        scheduler_name=str(scheduler.scheduler_name),
+        folder=str(folder.path),
+        programs=[*servers, *clients],
+    )
+
+
+def start_together(folder: Folder, specs: list[ProgramSpec]) -> None:
+    programs = [HostProgram(folder, spec) for spec in specs]
+    for program in programs:
+        program.start()
+    for program in programs:
+        program.await_ready()
+
+
+def _release(binaries: Path, settings: TargetSettings) -> Version:
+    stated = Version.parse(settings.kube_version) if settings.kube_version else None
+    version = stamped_version(binaries / "kube-apiserver") or stated
+    if not version:
+        raise InputError("these binaries carry no version; state it with --kube-version", str(binaries))
+    if stated and stated not in (version, version._replace(patch=0)):
+        raise InputError(
+            f"these binaries are Kubernetes {version}, not {settings.kube_version}", str(binaries)
+        )
+    if version < _OLDEST:
+        raise InputError(f"Kubernetes {version} is too old: strict field validation came in 1.25")
+    return version
+
+
+def _koord_scheduler(settings: TargetSettings) -> Path | None:
+    if settings.koordinator_version and not settings.koord_scheduler:
+        from schedspec.targets.images import koord_scheduler_from_image
+
+        return koord_scheduler_from_image(
+            settings.koordinator_registry, Version.parse(settings.koordinator_version)
+        )
+    return koordinator.binary_at_hand(settings)
+
+
+def _etcd(binaries: Path, settings: TargetSettings) -> ProgramSpec:
+    if not (binaries / "etcd").is_file():
+        binaries = conda_programs(settings.conda_channel, "etcd")
+    flags = [
+        "--data-dir=etcd",
+        f"--listen-client-urls={_ETCD_CLIENTS}",
+        f"--advertise-client-urls={_ETCD_CLIENTS}",
+        f"--listen-peer-urls={_ETCD_PEERS}",
+        f"--initial-advertise-peer-urls={_ETCD_PEERS}",
+        f"--initial-cluster=default={_ETCD_PEERS}",
+        "--unsafe-no-fsync",
+        "--heartbeat-interval=10",
+        "--election-timeout=50",
+    ]
+    return ProgramSpec("etcd", [str(binaries / "etcd"), *flags])
+
+
+def _api_server(binaries: Path, version: Version, gates: Gates, api_versions: set[str]) -> ProgramSpec:
+    port = free_port()
+    flags = [
+        *credentials.TLS_FLAGS,
+        f"--secure-port={port}",
+        f"--etcd-servers={_ETCD_CLIENTS}",
+        "--advertise-address=127.0.0.1",
+        "--endpoint-reconciler-type=none",
+        "--service-cluster-ip-range=10.96.0.0/24",
+        "--anonymous-auth=false",
+        "--token-auth-file=tokens.csv",
+        "--client-ca-file=ca.pem",
+        "--authorization-mode=RBAC",
+        "--service-account-issuer=https://schedspec.invalid",
+        "--service-account-key-file=accounts.pem",
+        "--service-account-signing-key-file=accounts.pem",
+        "--enable-priority-and-fairness=false",
+        "--profiling=false",
+        *(f"--runtime-config={api_version}=true" for api_version in sorted(api_versions)),
+    ]
+    command = [str(binaries / "kube-apiserver"), *flags]
+    return ProgramSpec("kube-apiserver", command, port, "/readyz", str(version), dict(gates))
+
+
+def _controller_manager(binaries: Path, version: Version, gates: Gates) -> ProgramSpec:
+    controllers = ["garbagecollector", "namespace", "disruption"]
+    if version >= FIRST_WITH_DRA:
+        controllers += ["resourceclaim-controller", "device-taint-eviction-controller"]
+    port = free_port()
+    flags = [
+        *credentials.serving_flags(port),
+        f"--kubeconfig={KUBECONFIG}",
+        f"--controllers={','.join(controllers)}",
+        "--leader-elect=false",
+        "--kube-api-qps=2000",
+        "--kube-api-burst=4000",
+    ]
+    command = [str(binaries / CONTROLLER_MANAGER), *flags]
+    return ProgramSpec(CONTROLLER_MANAGER, command, port, release=str(version), gates=dict(gates))

@@ -1,0 +1,41 @@
+"""From settings to a Target. What a real target needs is imported only when one is asked for."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from schedspec.kube.gates import parse_gates
+from schedspec.targets.interface import Target
+from schedspec.targets.settings import TargetSettings
+
+
+@contextmanager
+def open_target(settings: TargetSettings, *, fresh: bool = False) -> Iterator[Target]:
+    """On exit, all that the run made is gone.
+
+    A cluster that `schedspec up` keeps with the same settings is used, unless `fresh`. Ask for that to make
+    objects outside a sandbox, which would otherwise stay behind in it.
+    """
+    if settings.target == "reference":
+        from schedspec.targets.reference import ReferenceTarget
+
+        yield ReferenceTarget(parse_gates(settings.feature_gates or ""))
+    else:
+        from schedspec.targets.lifecycle import open_real
+
+        with open_real(settings, fresh=fresh) as target:
+            yield target
+
+
+@contextmanager
+def attach_target(shared: Mapping[str, Any]) -> Iterator[Target]:
+    """The target whose `share()` gave this, from another process. Its opener remains its owner."""
+    if "site" not in shared:
+        from schedspec.targets.reference import ReferenceTarget
+
+        yield ReferenceTarget(shared.get("gates"))
+    else:
+        from schedspec.targets.lifecycle import attach_real
+
+        with attach_real(shared) as target:
+            yield target

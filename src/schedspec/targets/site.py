@@ -1,0 +1,53 @@
+"""All that another process needs in order to use a real cluster, as plain data."""
+
+from dataclasses import dataclass, field
+
+from schedspec.cluster.apiserver import ApiServerCluster
+from schedspec.cluster.capabilities import Capabilities
+from schedspec.kube.gates import Gates
+from schedspec.kube.pods import DEFAULT_SCHEDULER
+from schedspec.kube.versions import Version
+from schedspec.targets.gate_flags import watched_rule_version
+from schedspec.targets.programs import ProgramSpec
+
+
+@dataclass
+class Site:
+    """It names the kubeconfig, and holds no credential itself."""
+
+    target: str
+    kubeconfig: str | None
+    context: str
+    kubernetes: str
+    gates: dict[str, bool]
+    components: dict[str, str | None]
+    extras: list[str]
+    scheduler_name: str = DEFAULT_SCHEDULER
+    folder: str | None = None
+    """Present if schedspec made the cluster."""
+    programs: list[ProgramSpec] = field(default_factory=list)
+
+    def capabilities(self) -> Capabilities:
+        return Capabilities(
+            target=self.target,
+            kubernetes=Version.parse(self.kubernetes),
+            gates=self.gates,
+            components=self.components,
+            extras=frozenset(self.extras),
+            owned=self.folder is not None,
+            scheduler_name=self.scheduler_name,
+        )
+
+
+def served_extras(cluster: ApiServerCluster, scheduler: Version, gates: Gates) -> list[str]:
+    """The needs that are met by what the API server serves."""
+    met = {
+        "taint-rules": watched_rule_version(scheduler, gates) in cluster.served_versions("DeviceTaintRule"),
+        "api-faults": cluster.api_version("ValidatingAdmissionPolicy"),
+    }
+    return [need for need, is_met in met.items() if is_met]
+
+
+def common_gates(server: Gates, scheduler: Gates) -> dict[str, bool]:
+    """A feature works only if both programs have it on."""
+    return {name: bool(server.get(name) and scheduler.get(name)) for name in {**server, **scheduler}}
