@@ -1,0 +1,46 @@
+"""How much of a device's capacity a request consumes."""
+
+from collections.abc import Mapping
+
+from schedspec.allocator.devices import Device
+from schedspec.kube.objects import Object
+from schedspec.kube.quantity import Amount, parse_quantity
+
+
+def capacity_of(device: Device, name: str) -> Amount:
+    return parse_quantity(device.spec["capacity"][name]["value"])
+
+
+def consumption(device: Device, requested: Mapping[str, Amount]) -> dict[str, Amount] | None:
+    """An amount for every capacity of the device, or None if it could not serve the request even when idle."""
+    capacities = device.spec.get("capacity") or {}
+    if not requested.keys() <= capacities.keys():
+        return None
+    amounts = {}
+    for name, capacity in capacities.items():
+        amount = _under_policy(capacity, requested.get(name))
+        if amount is None or amount > capacity_of(device, name):
+            return None
+        amounts[name] = amount
+    return amounts
+
+
+def _under_policy(capacity: Object, requested: Amount | None) -> Amount | None:
+    policy = capacity.get("requestPolicy") or {}
+    if requested is None:
+        default = policy.get("default")
+        return parse_quantity(capacity["value"] if default is None else default)
+    if valid_range := policy.get("validRange"):
+        return _round_into_range(requested, valid_range)
+    if valid_values := policy.get("validValues"):
+        return min((value for value in map(parse_quantity, valid_values) if value >= requested), default=None)
+    return requested
+
+
+def _round_into_range(requested: Amount, valid_range: Object) -> Amount | None:
+    least = parse_quantity(valid_range.get("min") or 0)
+    amount = max(requested, least)
+    if step := parse_quantity(valid_range.get("step") or 0):
+        amount += (least - amount) % step
+    most = valid_range.get("max")
+    return amount if most is None or amount <= parse_quantity(most) else None

@@ -1,0 +1,110 @@
+"""Classes, slices, taint rules and allocated claims, indexed so that each allocation looks at one node only."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+
+from schedspec.allocator.devices import CounterId, Device, device_taints
+from schedspec.allocator.features import Features
+from schedspec.allocator.pools import NodeView, Pool, PoolId, Slice, gather_pool
+from schedspec.allocator.usage import Usage, allocation_results
+from schedspec.kube.gates import Gates
+from schedspec.kube.objects import Object, key_of, labels_of, name_of
+from schedspec.kube.quantity import Amount
+
+_ANY_NODE = ""
+
+
+class Inventory:
+    """Build it once and keep it current with `put` and `remove`. Objects of other kinds are ignored."""
+
+    def __init__(self, objects: Iterable[Object] = (), gates: Gates | None = None) -> None:
+        self.features = Features.of(gates)
+        self.classes: dict[str, Object] = {}
+        self.rules: dict[str, Object] = {}
+        self.usage = Usage(self.features.capacity)
+        self._slices: dict[str, Slice] = {}
+        self._by_pool: dict[PoolId, dict[str, Slice]] = defaultdict(dict)
+        self._by_node: dict[str, dict[str, Slice]] = defaultdict(dict)
+        self._held: dict[Hashable, list[Object]] = {}
+        self._views: dict[str, NodeView] = {}
+        self._counters_left: dict[PoolId, dict[Pool, dict[CounterId, Amount]]] = {}
+        for obj in objects:
+            self.put(obj)
+
+    def put(self, obj: Object) -> None:
+        """Adds an object, or replaces the one of that name."""
+        match obj.get("kind"):
+            case "DeviceClass":
+                self.classes[name_of(obj)] = obj
+            case "DeviceTaintRule" if self.features.taint_rules:
+                self.rules[name_of(obj)] = obj
+            case "ResourceClaim":
+                self.hold(key_of(obj), allocation_results(obj))
+            case "ResourceSlice":
+                self.remove(obj)
+                new = self._slices[name_of(obj)] = Slice(obj)
+                self._by_pool[new.pool][new.name] = self._by_node[new.node_name][new.name] = new
+                self._slices_changed()
+
+    def remove(self, obj: Object) -> None:
+        match obj.get("kind"):
+            case "DeviceClass":
+                self.classes.pop(name_of(obj), None)
+            case "DeviceTaintRule":
+                self.rules.pop(name_of(obj), None)
+            case "ResourceClaim":
+                self.hold(key_of(obj), [])
+            case "ResourceSlice" if old := self._slices.pop(name_of(obj), None):
+                del self._by_pool[old.pool][old.name], self._by_node[old.node_name][old.name]
+                self._slices_changed()
+
+    def hold(self, holder: Hashable, results: list[Object]) -> list[Object]:
+        """Makes `results` all that `holder` holds, and returns what it held before."""
+        before = self._held.pop(holder, [])
+        if results:
+            self._held[holder] = results
+        if results != before:
+            self.usage.record(before, -1)
+            self.usage.record(results, +1)
+            for result in (*before, *results):
+                self._counters_left.pop((result["driver"], result["pool"]), None)
+        return before
+
+    def view(self, node: Object) -> NodeView:
+        name = name_of(node)
+        view = self._views.get(name)
+        if view is None or (view.node is not node and labels_of(view.node) != labels_of(node)):
+            view = self._views[name] = NodeView(node, self._pools_of(node))
+        return view
+
+    def slices_of(self, pool: PoolId) -> Iterable[Slice]:
+        return self._by_pool[pool].values()
+
+    def taints(self, device: Device) -> list[Object]:
+        """The device's own taints and those that rules give it."""
+        if not self.features.taints or not (self.rules or "taints" in device.spec):
+            return []
+        return device_taints(device, self.rules.values())
+
+    def counters_left(self, pool: Pool) -> dict[CounterId, Amount]:
+        """The pool's counters less what its allocated devices draw. A shared device draws once."""
+        known = self._counters_left.setdefault(pool.id, {})
+        if pool not in known:
+            left = known[pool] = dict(pool.counters)
+            for device in pool.consumers:
+                if self.usage.holds(device.id):
+                    for counter, amount in device.counters.items():
+                        left[counter] -= amount
+        return known[pool]
+
+    def _pools_of(self, node: Object) -> list[Pool]:
+        local = defaultdict(list)
+        for each in (*self._by_node[name_of(node)].values(), *self._by_node[_ANY_NODE].values()):
+            if each.counts_for(node, self.features):
+                local[each.pool].append(each)
+        pools = (gather_pool(local[pool], self._by_pool[pool].values(), self.features) for pool in local)
+        return [pool for pool in pools if pool]
+
+    def _slices_changed(self) -> None:
+        self._views.clear()
+        self._counters_left.clear()

@@ -1,0 +1,113 @@
+"""Resource pools as one node sees them: which slices count, and in what order devices are tried."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from schedspec.allocator.devices import CounterId, Device, reaches, read_counters, slice_devices
+from schedspec.allocator.features import Features
+from schedspec.kube.objects import Object, name_of
+from schedspec.kube.quantity import Amount
+
+PoolId = tuple[str, str]
+"""The driver and the pool's name."""
+
+
+class Slice:
+    def __init__(self, obj: Object) -> None:
+        self.name = name_of(obj)
+        self.spec = spec = obj["spec"]
+        self.pool: PoolId = spec["driver"], spec["pool"]["name"]
+        self.generation: int = spec["pool"].get("generation", 0)
+        self.node_name: str = spec.get("nodeName") or ""
+        self.devices = slice_devices(obj)
+
+    def counts_for(self, node: Object, features: Features) -> bool:
+        if self.spec.get("perDeviceNodeSelection"):
+            return features.partitions and any(reaches(device.placement, node) for device in self.devices)
+        return (features.partitions or not self.spec.get("sharedCounters")) and reaches(self.spec, node)
+
+
+@dataclass(eq=False)
+class Pool:
+    id: PoolId
+    incomplete: bool = False
+    invalid: str | None = None
+    """What is wrong with it. An incomplete or invalid pool offers nothing."""
+    devices: list[Device] = field(default_factory=list)
+    """Those in the slices that count for the node, in the order in which they are tried."""
+    counters: dict[CounterId, Amount] = field(default_factory=dict)
+    consumers: list[Device] = field(default_factory=list)
+    """Every device that draws on the counters, whichever node it is for."""
+
+    def __str__(self) -> str:
+        return "/".join(self.id)
+
+    @property
+    def problem(self) -> str | None:
+        if self.incomplete:
+            return f"resource pool {self} is currently being updated"
+        return self.invalid and f"resource pool {self} is currently invalid: {self.invalid}"
+
+
+def gather_pool(local: list[Slice], everywhere: Collection[Slice], features: Features) -> Pool | None:
+    """The pool that a node's slices belong to, or None if a newer generation has left the node."""
+    generation = max(each.generation for each in local)
+    local = sorted((each for each in local if each.generation == generation), key=lambda each: each.name)
+    pool_id, expected = local[0].pool, local[0].spec["pool"]["resourceSliceCount"]
+    whole = local
+    # Slices for other nodes are consulted only when this node's do not add up to a pool.
+    if len(local) != expected:
+        if any(each.generation > generation for each in everywhere):
+            return None
+        whole = [each for each in everywhere if each.generation == generation]
+        if len(whole) != expected:
+            return Pool(pool_id, incomplete=True)
+    devices = [device for each in local for device in each.devices]
+    if name := _repeated(device.id.name for device in devices):
+        return Pool(pool_id, invalid=f"duplicate device name {name}")
+    if not features.partitions:
+        return Pool(pool_id, devices=devices)
+    return _with_counters(Pool(pool_id, devices=devices), whole)
+
+
+def _with_counters(pool: Pool, slices: list[Slice]) -> Pool:
+    counter_sets = [counter_set for each in slices for counter_set in each.spec.get("sharedCounters") or ()]
+    if name := _repeated(counter_set["name"] for counter_set in counter_sets):
+        return Pool(pool.id, invalid=f"duplicate counter set name {name}")
+    for counter_set in counter_sets:
+        pool.counters |= read_counters(*pool.id, counter_set["name"], counter_set)
+    pool.consumers = [device for each in slices for device in each.devices if device.counters]
+    for device in pool.consumers:
+        if unknown := device.counters.keys() - pool.counters.keys():
+            counter = min(unknown)
+            return Pool(
+                pool.id, invalid=f"counter {counter.name} not found in counter set {counter.counter_set}"
+            )
+    return pool
+
+
+def _repeated(names: Iterable[str]) -> str | None:
+    return next((name for name, times in Counter(names).items() if times > 1), None)
+
+
+def in_search_order(pools: Iterable[Pool]) -> list[Pool]:
+    """By driver and name, but those whose devices may keep a pod waiting come last."""
+    return sorted(
+        pools, key=lambda pool: (any(each.spec.get("bindingConditions") for each in pool.devices), pool.id)
+    )
+
+
+class NodeView:
+    """The devices in view of one node. It does not depend on what is allocated."""
+
+    def __init__(self, node: Object, pools: Iterable[Pool]) -> None:
+        self.node = node
+        self.pools = in_search_order(pools)
+        self.devices = [device for pool in self.pools for device in pool.devices]
+        self.elsewhere = {
+            device
+            for device in self.devices
+            if device.placement is device.spec and not reaches(device.spec, node)
+        }
+        """Devices for other nodes that share a slice with one for this node."""
