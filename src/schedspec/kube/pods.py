@@ -70,6 +70,11 @@ def node_of(pod: Object) -> str | None:
     return pod["spec"].get("nodeName") or None
 
 
+def is_placed(obj: Object) -> bool:
+    """Whether a pod is bound, or a Reservation has been given a node."""
+    return bool(dig(obj, "spec" if obj["kind"] == "Pod" else "status", "nodeName"))
+
+
 def is_finished(pod: Object) -> bool:
     return dig(pod, "status", "phase") in ("Succeeded", "Failed")
 

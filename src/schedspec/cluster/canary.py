@@ -1,0 +1,156 @@
+"""Proof that a scheduler has seen a scenario's set-up.
+
+A scheduler's caches lag, each kind on its own, but each kind's watch is ordered. So the canary writes a
+new number into one object of its own of each kind in doubt, and sends a pod that reads them all back
+through what it is given. The scheduler has then seen every earlier write of those kinds.
+"""
+
+import json
+from collections.abc import Callable
+from itertools import count
+
+from schedspec.cluster.sandbox import Sandbox
+from schedspec.cluster.teardown import remove, tear_down
+from schedspec.cluster.timeouts import TIMEOUTS
+from schedspec.cluster.workspace import Workspace
+from schedspec.errors import TargetError
+from schedspec.kube import builders
+from schedspec.kube.kinds import new_object
+from schedspec.kube.objects import Object, annotations_of, dig, merged, name_of
+from schedspec.kube.pods import KOORD_SCHEDULER, is_placed, rejection_of
+
+_NAME = "canary"
+_ROUND = "schedspec.dev/round"
+_DRIVER = "canary.schedspec.dev"
+_SHARE = "koordinator.sh/gpu-memory-ratio"
+_DRA_KINDS = frozenset({"DeviceClass", "ResourceSlice", "DeviceTaintRule", "ResourceClaim"})
+_TOLERATE_ALL = [{"operator": "Exists"}]
+
+
+class Canary:
+    def __init__(self, workspace: Workspace, log_tail: Callable[[str], str]) -> None:
+        self._home = Sandbox(workspace, "", None, exclusive=False)
+        self._log_tail = log_tail
+        self._rounds = count(1)
+
+    def prove(self, scheduler: str, kinds: set[str]) -> None:
+        if scheduler != KOORD_SCHEDULER:
+            kinds = kinds - {"Device", "Reservation"}
+        mark = f"round-{next(self._rounds)}"
+        pod = self._mark(kinds, mark, scheduler)
+        deadline = self._home.cluster.now() + TIMEOUTS.answer
+        for attempt in count():
+            name = f"{mark}-{attempt}"
+            seen = self._send(merged(pod, {"metadata": {"name": name}}), kinds, attempt, deadline)
+            if is_placed(seen) and self._was_given(seen, kinds, mark):
+                return
+            if self._home.cluster.now() >= deadline:
+                raise TargetError(self._silence(scheduler, seen))
+            self.clear()
+
+    def clear(self) -> None:
+        """Deleting a pod wakes rejected ones, so this waits for the end of the scenario."""
+        remove(self._home, "Pod", "ResourceClaim")
+        self._home.history.forget_past()
+
+    def close(self) -> None:
+        tear_down(self._home)
+
+    def _mark(self, kinds: set[str], mark: str, scheduler: str) -> Object:
+        """Writes `mark` into each kind, and returns the pod that depends on them all."""
+        pod = builders.pod(_NAME, {_SHARE: "1"} if "Device" in kinds else None)
+        pod = merged(pod, {"spec": {"schedulerName": scheduler, "tolerations": _TOLERATE_ALL}})
+        if "Node" in kinds or ("Node", _NAME) not in self._home.written:
+            node = builders.node(_NAME, {_SHARE: "1000", "pods": "1000"})
+            self._put(node, {"metadata": {"labels": {_ROUND: mark}}})
+            pod = merged(pod, {"spec": {"nodeSelector": {_ROUND: mark}}})
+        if kinds & _DRA_KINDS:
+            self._mark_devices(kinds, mark)
+        if "Device" in kinds:
+            resources = {
+                _SHARE: "100",
+                "koordinator.sh/gpu-core": "100",
+                "koordinator.sh/gpu-memory": "100Gi",
+            }
+            card = {"type": "gpu", "id": mark, "minor": 0, "health": True, "resources": resources}
+            self._put(new_object("Device", _NAME), {"spec": {"devices": [card]}})
+        if "Reservation" in kinds:
+            self._mark_reservation(mark)
+            affinity = json.dumps({"reservationSelector": {f"{_ROUND}-reserved": mark}})
+            notes = {"scheduling.koordinator.sh/reservation-affinity": affinity}
+            pod = merged(pod, {"metadata": {"annotations": notes}})
+        return pod
+
+    def _mark_devices(self, kinds: set[str], mark: str) -> None:
+        # The decoy comes first, so the pod passes it over only if the rule that taints it has been seen.
+        decoys = [f"decoy-{mark}"] if "DeviceTaintRule" in kinds else []
+        devices = [{"name": name} for name in (*decoys, mark)]
+        self._put(builders.resource_slice(_NAME, _NAME, [], _DRIVER), {"spec": {"devices": devices}})
+        if "DeviceClass" in kinds or ("DeviceClass", _NAME) not in self._home.written:
+            config = [{"opaque": {"driver": _DRIVER, "parameters": {"mark": mark}}}]
+            self._put(builders.device_class(_NAME), {"spec": {"config": config}})
+        for decoy in decoys:
+            selector = {"driver": _DRIVER, "pool": _NAME, "device": decoy}
+            rule = new_object(
+                "DeviceTaintRule", _NAME, spec={"taint": {"key": _ROUND, "effect": "NoSchedule"}}
+            )
+            self._put(rule, {"spec": {"deviceSelector": selector}})
+
+    def _mark_reservation(self, mark: str) -> None:
+        template = merged(builders.pod(_NAME, {"cpu": "1"})["spec"], {"tolerations": _TOLERATE_ALL})
+        spec = {
+            "template": {"spec": {**template, "schedulerName": KOORD_SCHEDULER}},
+            "owners": [{"labelSelector": {}}],
+            "allocateOnce": False,
+            "ttl": "0s",
+        }
+        labels = {f"{_ROUND}-reserved": mark}
+        self._put(new_object("Reservation", _NAME, spec=spec), {"metadata": {"labels": labels}})
+
+    def _put(self, obj: Object, change: Object) -> None:
+        if (obj["kind"], _NAME) in self._home.written:
+            self._home.patch(obj["kind"], _NAME, change)
+        else:
+            self._home.create(merged(obj, change))
+
+    def _send(self, pod: Object, kinds: set[str], attempt: int, deadline: float) -> Object:
+        """The pod once it is bound, or once it has been rejected and given some time to be woken."""
+        home, name = self._home, name_of(pod)
+        if kinds & _DRA_KINDS:
+            home.create(builders.claim(name, [builders.request(_NAME, _NAME)]))
+            pod = merged(pod, {"spec": {"resourceClaims": [{"name": _NAME, "resourceClaimName": name}]}})
+        created = home.create(pod)
+
+        def state() -> Object:
+            return home.get("Pod", name) or created
+
+        home.until(
+            lambda: is_placed(state()) or rejection_of(state()) is not None, deadline - home.cluster.now()
+        )
+        home.until(lambda: is_placed(state()), min(0.02 * 2**attempt, deadline - home.cluster.now()))
+        return state()
+
+    def _was_given(self, pod: Object, kinds: set[str], mark: str) -> bool:
+        cards = annotations_of(pod).get("scheduling.koordinator.sh/device-allocated", "")
+        if "Device" in kinds and f'"{mark}"' not in cards:
+            return False
+        if not kinds & _DRA_KINDS:
+            return True
+        given = self._home.until(
+            lambda: dig(self._home.get("ResourceClaim", name_of(pod)), "status", "allocation", "devices"),
+            TIMEOUTS.answer,
+        )
+        if not given or given["results"][0]["device"] != mark:
+            return False
+        return "DeviceClass" not in kinds or given["config"][0]["opaque"]["parameters"]["mark"] == mark
+
+    def _silence(self, scheduler: str, pod: Object) -> str:
+        rejection = rejection_of(pod)
+        if is_placed(pod):
+            what = "kept placing a canary by an old view of the cluster"
+        else:
+            what = (
+                "gave a canary pod no answer" if rejection is None else f"refused a canary pod ({rejection})"
+            )
+        log = self._log_tail(scheduler)
+        return f"{scheduler} {what} for {TIMEOUTS.answer:g} s" + (f"; its log ends:\n{log}" if log else "")

@@ -1,0 +1,211 @@
+"""Verdicts on a pod or Reservation, each resting on something that the scheduler did.
+
+Every function returns on the evidence, raises StepFailed when a live scheduler did otherwise, and raises
+TargetError when there is nothing to judge by.
+"""
+
+import re
+from collections.abc import Callable
+from typing import NoReturn
+
+from schedspec.cluster.narrowing import NOT_READY_TAINTS
+from schedspec.cluster.sandbox import Sandbox
+from schedspec.cluster.timeouts import TIMEOUTS
+from schedspec.errors import InputError, StepFailed, TargetError
+from schedspec.kube.objects import Object, condition_of, dig, merged, name_of, revision_of
+from schedspec.kube.pods import claim_names, is_placed, rejection_of
+
+TWIN_SUFFIX = "-twin"
+_ONLY_FOREIGN_NODES = re.compile(r"available: \d+ node\(s\) didn't satisfy plugin\(s\) \[NodeAffinity\]\.")
+
+
+def describe(obj: Object | None) -> str:
+    """Where a pod or Reservation stands, in a few words."""
+    if obj is None:
+        return "it is gone"
+    if is_placed(obj):
+        return f'it is on node "{dig(obj, "spec", "nodeName") or obj["status"]["nodeName"]}"'
+    rejection = rejection_of(obj)
+    return "the scheduler has said nothing of it" if rejection is None else f"it is pending: {rejection}"
+
+
+def fail(sandbox: Sandbox, kind: str, name: str, expected: str, seen: str) -> NoReturn:
+    """Blames the scheduler only if it is alive and the sandbox is whole."""
+    check_nodes(sandbox)
+    sandbox.prove_seen(afresh=True)
+    raise StepFailed(expected, seen, (kind, name))
+
+
+def expect(
+    sandbox: Sandbox,
+    kind: str,
+    name: str,
+    expected: str,
+    holds: Callable[[Object], object],
+    seen: Callable[[Object], str] = describe,
+) -> Object:
+    """The object, once `holds` is true of its present state, or of a later one."""
+    sandbox.catch_up(kind)
+    require_known(sandbox, kind, name)
+    sandbox.until(lambda: (obj := sandbox.get(kind, name)) is None or holds(obj))
+    obj = sandbox.get(kind, name)
+    if obj is None or not holds(obj):
+        fail(sandbox, kind, name, expected, seen(obj) if obj else "it is gone")
+    return obj
+
+
+def placed(sandbox: Sandbox, kind: str, name: str) -> Object:
+    require_known(sandbox, kind, name)
+    sandbox.until(lambda: (obj := sandbox.get(kind, name)) is None or is_placed(obj))
+    obj = sandbox.get(kind, name)
+    if obj is None or not is_placed(obj):
+        fail(sandbox, kind, name, f'{kind.lower()} "{name}" is given a node', describe(obj))
+    return obj
+
+
+def rejected(sandbox: Sandbox, kind: str, name: str, words: str, since: int) -> None:
+    """One attempt after revision `since` failed with these words, whatever happened next."""
+    require_known(sandbox, kind, name)
+
+    def was_rejected() -> bool:
+        states = sandbox.history.states(kind, name, since)
+        return any(_is_refusal(state, words) for state in states)
+
+    sandbox.until(lambda: was_rejected() or (obj := sandbox.get(kind, name)) is None or is_placed(obj))
+    if not was_rejected():
+        expected = f'{kind.lower()} "{name}" is rejected with "{words}"'
+        fail(sandbox, kind, name, expected, describe(sandbox.get(kind, name)))
+    check_nodes(sandbox)
+
+
+def pending(sandbox: Sandbox, kind: str, name: str, words: str | None = None) -> str:
+    """The scheduler's reason for refusing it in the cluster as it now stands.
+
+    A second identical rejection writes nothing, so if anything has changed since the object was made,
+    a fresh twin is asked in its place.
+    """
+    expected = f'{kind.lower()} "{name}" stays pending' + (f' with "{words}"' if words else "")
+    require_known(sandbox, kind, name)
+    judged = _verdict(sandbox, kind, name, words)
+    if judged and not is_placed(judged) and rejection_of(judged) is not None and _is_stale(sandbox, judged):
+        twin = _twin_verdict(sandbox, judged, words)
+        sandbox.catch_up(kind)
+        judged = sandbox.get(kind, name)
+        if judged and not is_placed(judged):
+            if twin is None or is_placed(twin):
+                fail(sandbox, kind, name, expected, f"a fresh copy of it fits: {describe(twin)}")
+            judged = twin
+    if judged is None or not _is_refusal(judged, words):
+        fail(sandbox, kind, name, expected, describe(judged))
+    if nominee := dig(judged, "status", "nominatedNodeName"):
+        fail(sandbox, kind, name, expected, f'it is preempting on node "{nominee}"')
+    check_nodes(sandbox)
+    reason = rejection_of(judged) or ""
+    if sandbox.objects("Node") and _ONLY_FOREIGN_NODES.search(reason):
+        raise TargetError(f"the scheduler tried none of the sandbox's nodes: {reason}")
+    return reason
+
+
+def held(sandbox: Sandbox, kind: str, name: str) -> None:
+    """It has not been tried, though a pod that was queued after it has been bound."""
+    require_known(sandbox, kind, name)
+    sandbox.prove_seen(afresh=True)
+    sandbox.catch_up(kind)
+    obj = sandbox.get(kind, name)
+    if obj is None or is_placed(obj) or rejection_of(obj) is not None:
+        fail(sandbox, kind, name, f'{kind.lower()} "{name}" is held before the queue', describe(obj))
+
+
+def waiting_to_bind(sandbox: Sandbox, name: str) -> None:
+    """The pod's claims are allocated and reserved for it, and a whole poll later it is still unbound."""
+    expected = f'pod "{name}" waits to bind, with its claims allocated and reserved'
+
+    def has_claims() -> bool:
+        pod = sandbox.get("Pod", name)
+        claims = [sandbox.get("ResourceClaim", claim) for claim in (claim_names(pod) if pod else ())]
+        consumers = [dig(claim, "status", "reservedFor") or () for claim in claims]
+        return bool(claims) and all(any(user["name"] == name for user in users) for users in consumers)
+
+    def is_bound() -> bool:
+        return is_placed(sandbox.get("Pod", name) or {"kind": "Pod"})
+
+    require_known(sandbox, "Pod", name)
+    if sandbox.until(has_claims):
+        sandbox.until(is_bound, TIMEOUTS.binding_poll + 0.5)
+        sandbox.prove_seen(afresh=True)
+        sandbox.catch_up("Pod", "ResourceClaim")
+    if is_bound() or not has_claims():
+        fail(sandbox, "Pod", name, expected, describe(sandbox.get("Pod", name)))
+
+
+def check_nodes(sandbox: Sandbox) -> None:
+    """Raises TargetError if the cluster has removed a synthetic node, or has taken one for dead."""
+    for (kind, name), written in sandbox.written.items():
+        if kind != "Node" or (kind, name) not in sandbox.history.revisions:
+            continue
+        node = sandbox.get(kind, name)
+        if node is None:
+            raise TargetError(f'the cluster deleted synthetic node "{name}"; cloud controllers do that')
+        ours = dig(written, "spec", "taints") or ()
+        added = [taint["key"] for taint in dig(node, "spec", "taints") or () if taint not in ours]
+        if revision_of(node) > revision_of(written) and set(added).intersection(NOT_READY_TAINTS):
+            raise TargetError(f'the cluster took synthetic node "{name}" for dead: it is tainted {added}')
+
+
+def require_known(sandbox: Sandbox, kind: str, name: str) -> None:
+    sandbox.sync()
+    if (kind, name) not in sandbox.history.revisions:
+        raise InputError(f"there is no {kind} {name!r}")
+
+
+def _is_refusal(obj: Object, words: str | None) -> bool:
+    """An attempt that ended in an error is a refusal only for a scenario that names the error."""
+    rejection = rejection_of(obj)
+    if is_placed(obj) or rejection is None:
+        return False
+    if words is None:
+        return dig(condition_of(obj, "PodScheduled"), "reason") != "SchedulerError"
+    return words.casefold() in rejection.casefold()
+
+
+def _verdict(sandbox: Sandbox, kind: str, name: str, words: str | None) -> Object | None:
+    def is_decided() -> bool:
+        obj = sandbox.get(kind, name)
+        if obj is None or is_placed(obj):
+            return True
+        # After an error the scheduler tries again by itself, and may then say something else.
+        return _is_refusal(obj, words) or _is_refusal(obj, None)
+
+    sandbox.until(is_decided)
+    return sandbox.get(kind, name)
+
+
+def _is_stale(sandbox: Sandbox, obj: Object) -> bool:
+    kind, name = obj["kind"], name_of(obj)
+    sandbox.catch_up_with_scheduler()
+    first = next(
+        s for s in sandbox.history.states(kind, name) if s["metadata"]["uid"] == obj["metadata"]["uid"]
+    )
+    if revision_of(sandbox.written.get((kind, name), first)) > revision_of(first):
+        return True
+    itself = {(kind, name)} | {("ResourceClaim", claim) for claim in claim_names(obj) if kind == "Pod"}
+    return any(
+        changed["kind"] != "Event"
+        and (
+            (changed["kind"], name_of(changed)) not in itself
+            or (changed["kind"] != kind and change != "ADDED")
+        )
+        for change, changed in sandbox.history.since(revision_of(first))
+    )
+
+
+def _twin_verdict(sandbox: Sandbox, obj: Object, words: str | None) -> Object | None:
+    kind, name = obj["kind"], f"{name_of(obj)}{TWIN_SUFFIX}{sandbox.revision}"
+    kept = {field: obj["metadata"].get(field) for field in ("labels", "annotations", "ownerReferences")}
+    twin = merged({**obj, "metadata": {"name": name}}, {"metadata": kept, "status": None})
+    sandbox.create(twin)
+    sandbox.sync()
+    verdict = _verdict(sandbox, kind, name, words)
+    if verdict:
+        sandbox.delete(kind, name, grace=0)
+    return verdict

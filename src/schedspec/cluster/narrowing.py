@@ -1,0 +1,167 @@
+"""What is added to each object so that it reaches only its own sandbox, and how that is hidden again."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from schedspec.kube.builders import cel_selectors
+from schedspec.kube.objects import Object, dig, merged
+
+RUN_LABEL = "schedspec.dev/run"
+SANDBOX_LABEL = "schedspec.dev/sandbox"
+NOT_READY_TAINTS = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
+
+_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+_SYNTHETIC_DEVICE = "schedspec.dev/synthetic"
+_ONLY_SYNTHETIC = cel_selectors('has(device.attributes["schedspec.dev"].synthetic)')[0]
+_KEEP_AWAY = {
+    "labels": {"node.kubernetes.io/exclude-from-external-load-balancers": "true"},
+    "annotations": {
+        "cluster-autoscaler.kubernetes.io/scale-down-disabled": "true",
+        "karpenter.sh/do-not-disrupt": "true",
+    },
+}
+_HIDDEN_KEYS = frozenset(
+    {RUN_LABEL, SANDBOX_LABEL, _SYNTHETIC_DEVICE, *_KEEP_AWAY["labels"], *_KEEP_AWAY["annotations"]}
+)
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    """The same rules serve a new object and a patch; `whole` tells which, as a patch names only some fields."""
+
+    run: str
+    sandbox: str
+    nodes: Sequence[str] | None
+    """The only nodes that pods may name, so that no autoscaler answers; None lets in nodes added later."""
+    foreign_devices: bool
+    """The cluster may publish real devices for all nodes, which no class of ours may select."""
+    whole: bool = True
+
+    def apply(self, kind: str, obj: Object) -> Object:
+        obj = self._at(obj, "metadata.labels", lambda labels: {**(labels or {}), **self.labels})
+        match kind:
+            case "Node":
+                obj = self._at(obj, "spec.taints", lambda taints: [*(taints or ()), self._taint])
+                return merged(obj, {"metadata": _KEEP_AWAY})
+            case "Pod":
+                return self._pod(obj, "spec")
+            case "Reservation":
+                owned = self._at(obj, "spec.owners", lambda owners: owners and list(map(self._owner, owners)))
+                return self._pod(owned, "spec.template.spec")
+            case "PodDisruptionBudget":
+                return self._at(
+                    obj, "spec.selector", lambda found: (found is not None and self._pods(found)) or None
+                )
+            case "ResourceClaimTemplate":
+                return self._at(obj, "spec.metadata.labels", lambda labels: {**(labels or {}), **self.labels})
+            case "ResourceSlice":
+                obj = self._at(
+                    obj, "spec.devices", lambda devices: devices and list(map(self._device, devices))
+                )
+                return self._at(obj, "spec", self._reach)
+            case "DeviceClass" if self.foreign_devices:
+                return self._at(obj, "spec.selectors", lambda others: [_ONLY_SYNTHETIC, *(others or ())])
+        return obj
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {RUN_LABEL: self.run, SANDBOX_LABEL: self.sandbox}
+
+    @property
+    def _taint(self) -> Object:
+        return {"key": SANDBOX_LABEL, "value": self.sandbox, "effect": "NoSchedule"}
+
+    def _at(self, obj: Object | None, path: str, narrow: Callable[[Any], Any]) -> Object:
+        first, _, rest = path.partition(".")
+        if obj is not None and first not in obj and not self.whole:
+            return obj
+        value = (obj or {}).get(first)
+        narrowed = self._at(value, rest, narrow) if rest else narrow(value)
+        return {**(obj or {}), first: narrowed} if narrowed is not None else obj or {}
+
+    def _pod(self, obj: Object, spec: str) -> Object:
+        obj = self._at(obj, f"{spec}.tolerations", lambda others: [*(others or ()), self._taint])
+        return self._at(obj, f"{spec}.affinity.nodeAffinity.{_REQUIRED}", self._pod_nodes)
+
+    def _pod_nodes(self, selector: Object | None) -> Object:
+        if self.nodes is None:
+            return self._nodes(selector)
+        fields = [{"key": "metadata.name", "operator": "In", "values": [name]} for name in self.nodes]
+        terms = [
+            {**term, "matchFields": [*(term.get("matchFields") or ()), field]}
+            for term in self._nodes(selector, "Exists")["nodeSelectorTerms"]
+            for field in fields
+        ]
+        return {"nodeSelectorTerms": terms}
+
+    def _nodes(self, selector: Object | None, operator: str = "In") -> Object:
+        """The operator Exists marks a term whose last field is ours, for `widen`."""
+        ours = {
+            "key": SANDBOX_LABEL,
+            "operator": operator,
+            **({"values": [self.sandbox]} if operator == "In" else {}),
+        }
+        terms = dig(selector, "nodeSelectorTerms") or [{}]
+        return {
+            "nodeSelectorTerms": [
+                {**term, "matchExpressions": [*(term.get("matchExpressions") or ()), ours]} for term in terms
+            ]
+        }
+
+    def _pods(self, selector: Object | None) -> Object:
+        return merged(selector or {}, {"matchLabels": {SANDBOX_LABEL: self.sandbox}})
+
+    def _owner(self, owner: Object) -> Object:
+        return {**owner, "labelSelector": self._pods(owner.get("labelSelector"))}
+
+    def _device(self, device: Object) -> Object:
+        mark = {"attributes": {_SYNTHETIC_DEVICE: {"bool": True}}} if self.foreign_devices else {}
+        return merged(self._reach(device), mark)
+
+    def _reach(self, holder: Object | None) -> Object:
+        if not holder or not (holder.get("allNodes") or holder.get("nodeSelector")):
+            return holder or {}
+        narrowed = {**holder, "nodeSelector": self._nodes(holder.get("nodeSelector"))}
+        return merged(narrowed, {"allNodes": None})
+
+
+def widen(obj: Object) -> Object:
+    """The object as its author wrote it, without what `Narrowing` added."""
+    widened: Object = _widen(obj)
+    if obj["kind"] == "ResourceSlice":
+        for holder in (obj["spec"], *(obj["spec"].get("devices") or ())):
+            if holder.get("nodeSelector") and not _widen(holder["nodeSelector"]):
+                devices = widened["spec"].get("devices") or ()
+                named = (device for device in devices if device["name"] == holder.get("name"))
+                next(named, widened["spec"])["allNodes"] = True
+    return widened
+
+
+def _widen(value: Any) -> Any:
+    """A map or list that held nothing but our additions goes with them."""
+    if isinstance(value, list):
+        return [_widen(item) for item in value if not _is_ours(item)]
+    if not isinstance(value, dict):
+        return value
+    if value.get("nodeSelectorTerms"):
+        terms = [term for term in map(_widen_term, value["nodeSelectorTerms"]) if term]
+        unique = [term for index, term in enumerate(terms) if term not in terms[:index]]
+        return {"nodeSelectorTerms": unique} if unique else {}
+    kept = {name: (item, _widen(item)) for name, item in value.items() if name not in _HIDDEN_KEYS}
+    # An empty selector selects everything, where an absent one selects nothing.
+    return {
+        name: now
+        for name, (was, now) in kept.items()
+        if now or not was or name in ("labelSelector", "selector", "spec")
+    }
+
+
+def _widen_term(term: Object) -> Object:
+    if {"key": SANDBOX_LABEL, "operator": "Exists"} in (term.get("matchExpressions") or ()):
+        term = {**term, "matchFields": term["matchFields"][:-1]}
+    return {name: kept for name, requirements in term.items() if (kept := _widen(requirements))}
+
+
+def _is_ours(item: Any) -> bool:
+    return isinstance(item, dict) and (item.get("key") == SANDBOX_LABEL or item == _ONLY_SYNTHETIC)

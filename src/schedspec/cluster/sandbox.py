@@ -1,0 +1,241 @@
+"""A scenario's own part of a cluster, under the short names that its author wrote."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Protocol
+
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
+
+from schedspec.cluster.admission import confinable, needs_exclusive, with_defaults
+from schedspec.cluster.history import History
+from schedspec.cluster.narrowing import SANDBOX_LABEL, Narrowing, widen
+from schedspec.cluster.timeouts import TIMEOUTS
+from schedspec.cluster.workspace import SANDBOX_KINDS, T, Workspace
+from schedspec.errors import ApiError, InputError, TargetError
+from schedspec.kube.kinds import KINDS
+from schedspec.kube.objects import Change, Object, dig, merged, name_of, revision_of
+from schedspec.kube.pods import claim_names
+
+PLACED_KINDS = ("Pod", "Reservation")
+_SERVER_METADATA = dict.fromkeys(("uid", "resourceVersion", "creationTimestamp", "managedFields"))
+
+
+class Witness(Protocol):
+    def prove(self, scheduler: str, kinds: set[str]) -> None:
+        """Returns once the scheduler has placed a pod in a way that shows it has seen all of these kinds."""
+
+
+class Sandbox:
+    def __init__(
+        self, workspace: Workspace, scheduler: str, witness: Witness | None, *, exclusive: bool
+    ) -> None:
+        self.workspace, self.scheduler, self.exclusive = workspace, scheduler, exclusive
+        self.cluster, self.capabilities = workspace.cluster, workspace.capabilities
+        self.naming = workspace.listen(self._record)
+        self.history = History()
+        self.written: dict[tuple[str, str], Object] = {}
+        """What the scenario has made and not deleted, by kind and name, as of its last write."""
+        self.finalizers: set[str] = set()
+        """Those that the scenario has set itself."""
+        self.proven = False
+        """The scheduler has shown that it is alive."""
+        self.cleanup = ExitStack()
+        """What must be undone before the sandbox is torn down, such as a fault."""
+        self._witness = witness
+        self._unseen: set[str] = set()
+        self._in_batch = False
+
+    @property
+    def revision(self) -> int:
+        """All that is known to have happened is at or before this revision."""
+        return max([self.history.revision, *map(revision_of, self.written.values())])
+
+    def create(self, obj: Object) -> Object:
+        """Before a pod or Reservation is made, the scheduler is shown to have seen all that came earlier."""
+        kind = obj["kind"]
+        if kind not in SANDBOX_KINDS or kind == "Event":
+            raise InputError(f"a sandbox cannot hold a {kind}")
+        served = self.cluster.api_version(kind)
+        if served is None:
+            raise InputError(f"the cluster does not serve {kind}: say what the scenario needs with @needs")
+        if kind in PLACED_KINDS and not self._in_batch:
+            self.prove_seen()
+        obj = with_defaults(self._confinable(obj, new=True), self.scheduler, self.naming.namespace)
+        key = self.naming.key(kind, name_of(obj))
+        metadata = {**_SERVER_METADATA, "name": key.name, "namespace": key.namespace}
+        full = merged(
+            self._narrowing(whole=True).apply(kind, self.naming.expand(obj)), {"metadata": metadata}
+        )
+        with self._short_errors():
+            created = self._create_when_admitted({**full, "apiVersion": served})
+            if kind == "Node" and created["spec"]["taints"] != full["spec"]["taints"]:
+                # Admission marks every new node as not ready.
+                created = self.cluster.patch(key, {"spec": {"taints": full["spec"]["taints"]}})
+        # A pod that is queued, and the claims that it names, are their own proof of having been seen.
+        if kind not in ("ResourceClaim", *PLACED_KINDS) or dig(obj, "spec", "nodeName"):
+            self._unseen.add(kind)
+        return self._wrote(created, obj)
+
+    def patch(self, kind: str, name: str, patch: Object, *, status: bool = False) -> Object:
+        current = self.require(kind, name)
+        if not status and (wanted := merged(current, patch)) != self._confinable(wanted, new=False):
+            raise needs_exclusive(f"this change to {kind} {name!r}")
+        full = self._narrowing(whole=False).apply(kind, self.naming.expand(patch))
+        with self._short_errors():
+            patched = self.cluster.patch(self.naming.key(kind, name), full, status=status)
+        self._unseen.add(kind)
+        return self._wrote(patched, patch)
+
+    def delete(self, kind: str, name: str, *, grace: int | None = None) -> None:
+        """Returns once the object is gone, or is marked as going."""
+        uid = self.require(kind, name)["metadata"]["uid"]
+        self.written.pop((kind, name), None)
+        self.cluster.delete(self.naming.key(kind, name), grace=grace)
+        self._unseen.add(kind)
+
+        def is_going() -> bool:
+            metadata = dig(self.get(kind, name), "metadata") or {}
+            return metadata.get("uid") != uid or "deletionTimestamp" in metadata
+
+        self._await_watch(is_going, kind)
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Pods made inside follow each other with no canary between them."""
+        self.prove_seen()
+        self._in_batch = True
+        try:
+            yield
+        finally:
+            self._in_batch = False
+
+    def adopt(self, worker: str, name: str) -> None:
+        """Lends the sandbox a real worker, under a short name, until it is torn down."""
+        if not self.exclusive:
+            raise needs_exclusive("a real worker")
+        self.naming.real_nodes[name] = worker
+        label = {"metadata": {"labels": {SANDBOX_LABEL: self.naming.prefix.rstrip("-")}}}
+        self._record(Change("ADDED", self.cluster.patch(self.naming.key("Node", name), label)))
+        self._unseen.add("Node")
+
+    def get(self, kind: str, name: str) -> Object | None:
+        """The last state that the watch has shown. `catch_up` makes that the present one."""
+        return self.history.current.get((kind, name))
+
+    def require(self, kind: str, name: str) -> Object:
+        self.sync()
+        if (obj := self.get(kind, name)) is None:
+            raise InputError(f"there is no {kind} {name!r}")
+        return obj
+
+    def objects(self, kind: str | None = None) -> list[Object]:
+        """Those of one kind, or all but the events."""
+        kinds = (kind,) if kind else KINDS.keys() - {"Event"}
+        return [obj for obj in self.history.current.values() if obj["kind"] in kinds]
+
+    def until(self, condition: Callable[[], T], timeout: float = TIMEOUTS.outcome) -> T:
+        """Follows the watch until `condition` gives something true or time is up, and returns its last value."""
+
+        def checked() -> T:
+            self.workspace.check()
+            return condition()
+
+        return self.workspace.until(checked, timeout)
+
+    def sync(self) -> None:
+        """Waits until the history holds the scenario's own writes, and takes in all else that has arrived."""
+        for key, obj in list(self.written.items()):
+            self._await_revision(key, revision_of(obj))
+        while self.workspace.poll(0):
+            pass
+
+    def catch_up(self, *kinds: str) -> None:
+        """Waits until the history holds all that has happened to these kinds, whoever did it."""
+        for kind in kinds:
+            namespace = self.naming.key(kind, "").namespace
+            labels = None if namespace else {SANDBOX_LABEL: self.naming.prefix.rstrip("-")}
+            known = {name_of(obj): obj for obj in self.objects(kind)}
+            for obj in self.cluster.list(kind, namespace, labels):
+                if (name := name_of(obj)).startswith(self.naming.prefix):
+                    known.pop(short := name.removeprefix(self.naming.prefix), None)
+                    self._await_revision((kind, short), revision_of(obj))
+            for name in known.keys() - self.naming.real_nodes.keys():
+                self._await_revision((kind, name), revision_of(known[name]) + 1)
+
+    def catch_up_with_scheduler(self) -> None:
+        """`catch_up` for the kinds that schedulers and controllers write."""
+        present = {kind for kind, _ in self.history.revisions} | {kind for kind, _ in self.written}
+        self.catch_up(*present.intersection(PLACED_KINDS))
+        if "ResourceClaim" in present or any(map(claim_names, self.objects("Pod"))):
+            self.catch_up("ResourceClaim")
+
+    def prove_seen(self, *, afresh: bool = False) -> None:
+        """Shows that the scheduler has seen all that has changed; `afresh`, even if nothing has."""
+        self.sync()
+        if self._witness and (self._unseen or afresh or not self.proven):
+            kinds, self._unseen = self._unseen, set()
+            self._witness.prove(self.scheduler, kinds)
+        self.proven = True
+
+    def _record(self, change: Change) -> None:
+        obj = widen(self.naming.shorten(change.object))
+        kind, name = obj["kind"], name_of(obj)
+        released = dig(self.get(kind, name), "status", "allocation") and not dig(obj, "status", "allocation")
+        if kind == "Reservation" or released or (change.type == "DELETED" and kind != "Event"):
+            self._unseen.add(kind)
+        self.history.record(Change(change.type, obj))
+
+    def _wrote(self, full: Object, sent: Object) -> Object:
+        self.finalizers.update(dig(sent, "metadata", "finalizers") or ())
+        obj = widen(self.naming.shorten(full))
+        self.written[obj["kind"], name_of(obj)] = obj
+        return obj
+
+    def _confinable(self, obj: Object, *, new: bool) -> Object:
+        if self.exclusive:
+            return obj
+        others = [self.get(*key) or written for key, written in self.written.items()]
+        return confinable(obj, others, new=new)
+
+    def _narrowing(self, *, whole: bool) -> Narrowing:
+        nodes = [self.naming.full(name) for kind, name in self.written if kind == "Node"]
+        return Narrowing(
+            run=self.workspace.run,
+            sandbox=self.naming.prefix.rstrip("-"),
+            nodes=None if self.exclusive else nodes or [self.naming.full("no-node")],
+            foreign_devices=not self.capabilities.owned,
+            whole=whole,
+        )
+
+    def _create_when_admitted(self, obj: Object) -> Object:
+        """Admission finds priority classes in a cache, which can lag behind their creation."""
+
+        def is_lag(error: BaseException) -> bool:
+            priority = self.naming.shorten_text(dig(obj, "spec", "priorityClassName") or "")
+            return "no PriorityClass with name" in str(error) and ("PriorityClass", priority) in self.written
+
+        if not dig(obj, "spec", "priorityClassName"):
+            return self.cluster.create(obj)
+        patience = Retrying(
+            retry=retry_if_exception(is_lag),
+            wait=wait_exponential(0.005, max=0.5),
+            stop=stop_after_delay(TIMEOUTS.request),
+            reraise=True,
+        )
+        return patience(self.cluster.create, obj)
+
+    def _await_revision(self, key: tuple[str, str], revision: int) -> None:
+        self._await_watch(lambda: self.history.revisions.get(key, 0) >= revision, key[0])
+
+    def _await_watch(self, shown: Callable[[], bool], kind: str) -> None:
+        if not self.until(shown, TIMEOUTS.answer):
+            raise TargetError(
+                f"the watch of {kind} fell silent: it missed a change for {TIMEOUTS.answer:g} s"
+            )
+
+    @contextmanager
+    def _short_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except ApiError as error:
+            raise ApiError(error.status, self.naming.shorten_text(error.message)) from None

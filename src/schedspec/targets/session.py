@@ -1,0 +1,62 @@
+"""One process's use of a target: it hands out sandboxes, and leaves nothing of them behind."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Self
+
+from schedspec.cluster.canary import Canary
+from schedspec.cluster.sandbox import Sandbox
+from schedspec.cluster.teardown import tear_down
+from schedspec.cluster.workspace import Workspace
+from schedspec.errors import InputError
+from schedspec.kube.pods import KOORD_SCHEDULER
+from schedspec.targets.interface import Target
+
+
+class Session:
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self._cleanup = ExitStack()
+        self._place: tuple[Workspace, Canary] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._place = None
+        self._cleanup.close()
+
+    @contextmanager
+    def sandbox(self, *, exclusive: bool = False, koordinator: bool = False) -> Iterator[Sandbox]:
+        capabilities = self.target.capabilities
+        if exclusive and not capabilities.owned:
+            raise InputError("an exclusive scenario runs only on a cluster that the run made")
+        scheduler = KOORD_SCHEDULER if koordinator else capabilities.scheduler_name
+        with self.target.turn(exclusive=exclusive):
+            if capabilities.is_real:
+                workspace, canary = self._healthy_place()
+                sandbox = Sandbox(workspace, scheduler, canary, exclusive=exclusive)
+                sandbox.cleanup.callback(canary.clear)
+                sandbox.cleanup.callback(tear_down, sandbox)
+            else:
+                # The reference has no caches to lag, and each turn gets a new cluster.
+                sandbox = Sandbox(self._new_workspace(), scheduler, None, exclusive=exclusive)
+            with sandbox.cleanup:
+                yield sandbox
+
+    def _new_workspace(self) -> Workspace:
+        return Workspace(self.target.cluster, self.target.capabilities, self.target.run, self.target.check)
+
+    def _healthy_place(self) -> tuple[Workspace, Canary]:
+        if self._place and self._place[0].broken:
+            self.close()
+        if not self._place:
+            workspace = self._new_workspace()
+            canary = Canary(workspace, self.target.log_tail)
+            self._cleanup.callback(workspace.close)
+            self._cleanup.callback(canary.close)
+            self._place = workspace, canary
+        return self._place

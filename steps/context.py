@@ -1,0 +1,68 @@
+"""What a step works on."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from schedspec.cluster.sandbox import Sandbox
+from schedspec.errors import InputError, SchedspecError
+from schedspec.kube.documents import parse_documents
+from schedspec.kube.objects import Object, merged
+from schedspec.targets.interface import Target
+
+from .registry import Registry, Step
+
+
+class Context:
+    """One scenario's state. Every step takes it as its first argument."""
+
+    def __init__(self, sandbox: Sandbox, target: Target, folder: Path, registry: Registry) -> None:
+        self.sandbox, self.target, self.registry = sandbox, target, registry
+        self.folder = folder
+        """Where the files that a scenario names are found."""
+        self.since = 0
+        """The revision before the last run of When steps: a Then about a transition looks after it."""
+        self.notes: dict[str, Any] = {}
+        """For one step to leave something for another."""
+        self.faults = ExitStack()
+        sandbox.cleanup.push(self.faults)
+        self._last_keyword = "given"
+
+    def run(self, step: Step) -> None:
+        definition, arguments = self.registry.resolve(step)
+        self.sandbox.sync()
+        if step.keyword == "when" and self._last_keyword != "when":
+            self.since = self.sandbox.revision
+        self._last_keyword = step.keyword
+        definition.function(self, **arguments)
+
+    def create(self, obj: Object, doc: str | None = None) -> Object:
+        """Makes an object in the sandbox, with a step's YAML doc string merged over it."""
+        return self.sandbox.create(merged(obj, yaml_map(doc)) if doc else obj)
+
+    def check_invariants(self) -> None:
+        """Ends a scenario: no scenario passes unless the scheduler was alive and kept every invariant."""
+        if not self.sandbox.proven:
+            self.sandbox.prove_seen()
+        self.sandbox.catch_up_with_scheduler()
+
+    def explain(self, error: SchedspecError) -> str:
+        """Why the object of a failed step stands as it does, or "" if there is nothing to add."""
+        return ""
+
+
+def yaml_map(text: str) -> Object:
+    documents = parse_documents(text, "doc string")
+    if len(documents) != 1 or not isinstance(documents[0], dict) or not documents[0]:
+        raise InputError("the YAML should be one map, and not an empty one")
+    return documents[0]
+
+
+def check_columns(
+    table: list[dict[str, str]], known: tuple[str, ...], required: tuple[str, ...] = ()
+) -> None:
+    for row in table:
+        if unknown := row.keys() - set(known):
+            raise InputError(f"unknown column {min(unknown)!r}; this table takes {', '.join(known)}")
+        if missing := set(required) - row.keys():
+            raise InputError(f"each row needs a value under {min(missing)!r}")

@@ -1,0 +1,171 @@
+"""Any object, in YAML: for all that the other steps have no words for."""
+
+import json
+from typing import Any
+
+from schedspec.cluster import evidence
+from schedspec.cluster.helpers import await_budget, await_release
+from schedspec.errors import ApiError, InputError, StepFailed
+from schedspec.kube.documents import parse_documents
+from schedspec.kube.objects import Object, dig, name_of, revision_of
+
+from .claims import claim_named
+from .context import Context, yaml_map
+from .registry import given, then, when
+from .spelling import word_for
+
+ANY = "<any>"
+
+
+@given("these objects[ are added]")
+def add_objects(context: Context, doc: str) -> None:
+    """Creates the manifests of a doc string, in order. Names are short; the namespace is the run's."""
+    _create_all(context, [_manifest(document) for document in parse_documents(doc, "doc string")])
+
+
+@given('the objects in "{file}"[ are added]')
+def add_file(context: Context, file: str) -> None:
+    """Creates the manifests of a file or folder, found relative to the feature file."""
+    from schedspec.kube.manifests import read_manifests
+
+    _create_all(context, read_manifests([context.folder / file]).objects)
+
+
+def _manifest(document: Any) -> Object:
+    metadata = document.get("metadata") if isinstance(document, dict) else None
+    if (
+        not isinstance(metadata, dict)
+        or not isinstance(metadata.get("name"), str)
+        or not document.get("kind")
+    ):
+        raise InputError("each object needs a kind and a metadata.name")
+    return dict(document)
+
+
+def _create_all(context: Context, objects: list[Object]) -> None:
+    for obj in objects:
+        if obj["kind"] != "Namespace":
+            context.create(obj)
+        if obj["kind"] == "PodDisruptionBudget":
+            await_budget(context.sandbox, name_of(obj))
+
+
+def _actual(context: Context, kind: str, name: str) -> str:
+    return claim_named(context, name) if kind == "ResourceClaim" else name
+
+
+@when('{kind:kind} "{name}" is deleted')
+def delete(context: Context, kind: str, name: str) -> None:
+    """Deletes it. For a pod, also waits until the controllers have released what it held."""
+    sandbox, name = context.sandbox, _actual(context, kind, name)
+    obj = sandbox.require(kind, name)
+    sandbox.delete(kind, name)
+    if kind == "Pod" and sandbox.get(kind, name) is None:
+        await_release(sandbox, obj)
+
+
+@when('{kind:kind} "{name}" is patched')
+def patch(context: Context, kind: str, name: str, doc: str) -> None:
+    """Applies a doc string as a merge patch. What it says under `status` goes to the status subresource."""
+    change, name = yaml_map(doc), _actual(context, kind, name)
+    if rest := {field: value for field, value in change.items() if field != "status"}:
+        context.sandbox.patch(kind, name, rest)
+    if "status" in change:
+        context.sandbox.patch(kind, name, {"status": change["status"]}, status=True)
+
+
+@then('{kind:kind} "{name}" has')
+def has(context: Context, kind: str, name: str, doc: str) -> None:
+    """It has, or comes to have, the fields of a doc string.
+
+    A list must match item by item, `null` means absent or empty, and `<any>` means present.
+    """
+    wanted = yaml_map(doc)
+    evidence.expect(
+        context.sandbox,
+        kind,
+        _actual(context, kind, name),
+        f'{word_for(kind)} "{name}" has {json.dumps(wanted)}',
+        lambda obj: _difference(wanted, obj, "") is None,
+        lambda obj: _difference(wanted, obj, "") or "",
+    )
+
+
+def _difference(wanted: Any, actual: Any, path: str) -> str | None:
+    if wanted is None:
+        same = actual in (None, [], {})
+    elif wanted == ANY:
+        same = actual is not None
+    elif isinstance(wanted, dict) and isinstance(actual, dict | None) and (wanted or actual is not None):
+        fields = (
+            _difference(value, dig(actual, field), f"{path}.{field}") for field, value in wanted.items()
+        )
+        return next(filter(None, fields), None)
+    elif isinstance(wanted, list) and isinstance(actual, list) and len(wanted) == len(actual):
+        items = (_difference(value, actual[index], f"{path}[{index}]") for index, value in enumerate(wanted))
+        return next(filter(None, items), None)
+    else:
+        same = wanted == actual and isinstance(wanted, bool) == isinstance(actual, bool)
+    return None if same else f"{path.lstrip('.')} is {'absent' if actual is None else json.dumps(actual)}"
+
+
+@then('{kind:kind} "{name}" is gone')
+def is_gone(context: Context, kind: str, name: str) -> None:
+    """It existed, and no longer does."""
+    sandbox, actual = context.sandbox, _actual(context, kind, name)
+    evidence.require_known(sandbox, kind, actual)
+    if not sandbox.until(lambda: sandbox.get(kind, actual) is None):
+        finalizers = dig(sandbox.get(kind, actual), "metadata", "finalizers") or []
+        seen = f"it is still there, with the finalizers {finalizers}"
+        evidence.fail(sandbox, kind, actual, f'{word_for(kind)} "{name}" is gone', seen)
+
+
+@then('{kind:kind} "{name}" is untouched')
+def is_untouched(context: Context, kind: str, name: str) -> None:
+    """Nothing has written to it since the last When, though the scheduler has bound a later pod.
+
+    Put it after the Then that shows the When to have had its effect.
+    """
+    sandbox, actual = context.sandbox, _actual(context, kind, name)
+    evidence.require_known(sandbox, kind, actual)
+    sandbox.prove_seen(afresh=True)
+    sandbox.catch_up(kind)
+    obj = sandbox.get(kind, actual)
+    if obj is None or revision_of(obj) > context.since:
+        before = [
+            state for state in sandbox.history.states(kind, actual) if revision_of(state) <= context.since
+        ]
+        changed = [part for part in obj or () if before and obj and obj[part] != before[-1].get(part)]
+        seen = f"it changed in {', '.join(changed) or 'all'}" if obj else "it is gone"
+        raise StepFailed(f'{word_for(kind)} "{name}" is untouched', seen, (kind, actual))
+
+
+@then('pod "{name}" gets the event "{reason}"')
+def gets_event(context: Context, name: str, reason: str) -> None:
+    """An event with this reason is recorded for the pod."""
+    sandbox = context.sandbox
+
+    def reasons() -> set[str]:
+        return {
+            e.get("reason", "") for e in sandbox.objects("Event") if dig(e, "involvedObject", "name") == name
+        }
+
+    evidence.require_known(sandbox, "Pod", name)
+    if not sandbox.until(lambda: reason in reasons()):
+        evidence.fail(
+            sandbox, "Pod", name, f'pod "{name}" gets the event {reason}', f"it got {sorted(reasons())}"
+        )
+
+
+@then('the API server refuses this with "{words:text}"')
+def is_refused(context: Context, words: str, doc: str) -> None:
+    """Creating the object of a doc string fails, with these words in the message."""
+    obj = _manifest(yaml_map(doc))
+    expected = f'the API server refuses {obj["kind"]} "{name_of(obj)}" with "{words}"'
+    try:
+        context.create(obj)
+    except ApiError as error:
+        if words.casefold() not in error.message.casefold():
+            raise StepFailed(expected, f"it said: {error.message}") from None
+    else:
+        raise StepFailed(expected, "it was accepted")

@@ -1,0 +1,79 @@
+"""How a scenario spells lists, labels, taints and amounts: as kubectl does, where kubectl has a way."""
+
+import re
+
+from schedspec.errors import InputError
+from schedspec.kube.objects import Object
+from schedspec.kube.quantity import parse_quantity
+from schedspec.kube.times import parse_duration
+
+KIND_WORDS = {
+    "claim template": "ResourceClaimTemplate",
+    "claim": "ResourceClaim",
+    "device class": "DeviceClass",
+    "device list": "Device",
+    "disruption budget": "PodDisruptionBudget",
+    "node": "Node",
+    "pod": "Pod",
+    "priority class": "PriorityClass",
+    "reservation": "Reservation",
+    "slice": "ResourceSlice",
+    "taint rule": "DeviceTaintRule",
+}
+
+
+def word_for(kind: str) -> str:
+    return next(word for word, named in KIND_WORDS.items() if named == kind)
+
+
+def names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def pairs(text: str) -> dict[str, str]:
+    found = [pair.partition("=") for pair in names(text)]
+    if not all(key and sign for key, sign, _ in found):
+        raise InputError(f"{text!r} should read key=value, other=value")
+    return {key.strip(): value.strip() for key, _, value in found}
+
+
+def amounts(text: str) -> dict[str, str]:
+    found = {}
+    for quantity, resource in map(str.split, re.split(", | and ", text)):
+        parse_quantity(quantity)
+        found[resource] = quantity
+    return found
+
+
+def taints(text: str) -> list[Object]:
+    found = [
+        re.fullmatch(r"(?P<key>[^=:]+)(?:=(?P<value>[^:]*))?:(?P<effect>\w+)", each) for each in names(text)
+    ]
+    if not all(found):
+        raise InputError(f"{text!r} should read key=value:Effect or key:Effect")
+    return [{field: value for field, value in match.groupdict().items() if value} for match in found if match]
+
+
+def tolerations(text: str) -> list[Object]:
+    return [_toleration(each) for each in names(text)]
+
+
+def _toleration(text: str) -> Object:
+    match = re.fullmatch(r"([^=:]+)(?:=([^:]*))?(?::(\w+)(?::(\w+))?)?", text)
+    if not match:
+        raise InputError(f"{text!r} should read key[=value][:Effect[:30s]], or * for any key")
+    key, value, effect, duration = match.groups()
+    fields = {
+        "key": None if key == "*" else key,
+        "operator": "Exists" if value is None else "Equal",
+        "value": value,
+        "effect": effect,
+        "tolerationSeconds": duration and int(parse_duration(duration)),
+    }
+    return {field: given for field, given in fields.items() if given is not None}
+
+
+def yes(text: str) -> bool:
+    if text.lower() not in ("yes", "true", "no", "false"):
+        raise InputError(f"{text!r} should be yes or no")
+    return text.lower() in ("yes", "true")
