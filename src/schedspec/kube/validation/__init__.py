@@ -7,7 +7,7 @@ from schedspec.errors import ApiError
 from schedspec.kube.gates import Gates
 from schedspec.kube.kinds import KINDS
 from schedspec.kube.objects import Object, dig
-from schedspec.kube.validation import claims, core, koordinator, pods, slices
+from schedspec.kube.validation import claims, core, koordinator, pods, slices, workloads
 from schedspec.kube.validation.problems import Problem, Step, UnknownField, forbidden, invalid, required
 from schedspec.kube.validation.schema import CheckExpression, MapKey, Mode, Record
 
@@ -24,6 +24,7 @@ SCHEMAS: dict[str, Record] = {
     "DeviceTaintRule": slices.DEVICE_TAINT_RULE,
     "Reservation": koordinator.RESERVATION,
     "Device": koordinator.DEVICE,
+    **workloads.WORKLOADS,
 }
 
 _IMMUTABLE = {

@@ -32,6 +32,8 @@ class Mode:
     rules: bool = True
     """Without rules only types and required fields are checked."""
     seen: dict[tuple[int, bytes], Any] = field(default_factory=dict)
+    dropped: set[tuple[str, str]] = field(default_factory=set)
+    """The gated-off fields that were met, each with its gate."""
 
     @cached_property
     def without_rules(self) -> "Mode":
@@ -147,8 +149,10 @@ class Record(Schema):
             raise wrong_type(value, dict)
         record, fields = {}, self.fields
         if self._gated and not mode.stored:
-            off = [name for name, gate in self._gated if name in value and not mode.gates.get(gate)]
-            value = {name: item for name, item in value.items() if name not in off} if off else value
+            off = {name: gate for name, gate in self._gated if name in value and not mode.gates.get(gate)}
+            if off:
+                mode.dropped.update(off.items())
+                value = {name: item for name, item in value.items() if name not in off}
         try:
             for name, item in value.items():
                 schema = fields.get(name) or (ANY if mode.stored or self._open else None)

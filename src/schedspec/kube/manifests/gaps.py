@@ -1,0 +1,81 @@
+"""What an input uses that the model does not cover, so that no answer looks surer than it is."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from schedspec.kube.objects import Object, annotations_of, dig, labels_of, name_of
+from schedspec.kube.pods import is_finished, node_of
+
+_VOLUME_SOURCES = {"persistentVolumeClaim", "ephemeral"}
+_POD_FIELDS = {"schedulingGroup": "gang scheduling", "workloadRef": "gang scheduling"}
+_POD_KEYS = {
+    "pod-group.scheduling.sigs.k8s.io": "gang scheduling",
+    "gang.scheduling.koordinator.sh/name": "gang scheduling",
+    "quota.scheduling.koordinator.sh/name": "elastic quotas",
+    "scheduling.koordinator.sh/resource-spec": "CPU pinning",
+    "scheduling.koordinator.sh/numa-topology-spec": "NUMA alignment",
+    "scheduling.koordinator.sh/device-allocate-hint": "Koordinator's device hints",
+    "scheduling.koordinator.sh/device-joint-allocate": "Koordinator's joint allocation",
+    "scheduling.koordinator.sh/gpu-partition-spec": "Koordinator's GPU partitions",
+}
+
+
+def some_of(names: Sequence[str], shown: int = 3) -> str:
+    """A list that stays short: a, b, c and 7 more."""
+    return ", ".join(names[:shown]) + (f" and {len(names) - shown:,} more" if len(names) > shown else "")
+
+
+def model_gaps(objects: Iterable[Object]) -> list[str]:
+    users = defaultdict(list)
+    for obj in objects:
+        if find := _FINDERS.get(obj["kind"]):
+            for gap in dict.fromkeys(find(obj)):
+                users[gap].append(f"{obj['kind']} {name_of(obj)}")
+    return [f"the model does not cover {gap}, used by {some_of(names)}" for gap, names in users.items()]
+
+
+def _of_pod(pod: Object) -> Iterator[str]:
+    if node_of(pod) or is_finished(pod):
+        return
+    spec = pod["spec"]
+    if any(_VOLUME_SOURCES & volume.keys() for volume in spec.get("volumes", ())):
+        yield "persistent volumes"
+    if "runtimeClassName" in spec and "overhead" not in spec:
+        yield "a RuntimeClass's overhead and node selector"
+    yield from (gap for field, gap in _POD_FIELDS.items() if field in spec)
+    yield from (gap for key, gap in _POD_KEYS.items() if key in labels_of(pod) or key in annotations_of(pod))
+
+
+def _of_slice(resource_slice: Object) -> Iterator[str]:
+    for device in resource_slice["spec"].get("devices", ()):
+        if "nodeAllocatableResources" in device or "nodeAllocatableResourceMappings" in device:
+            yield "devices that take node resources"
+        if "consumesCounters" in device and any(
+            "compatibilityGroups" in c for c in device["consumesCounters"]
+        ):
+            yield "compatibility groups"
+
+
+def _of_claim(claim: Object) -> Iterator[str]:
+    if dig(claim, "status", "allocation"):
+        return
+    for request in claim["spec"].get("spec", claim["spec"])["devices"].get("requests", ()):
+        if any(
+            "derivedAttributes" in each
+            for each in request.get("firstAvailable") or [request.get("exactly", {})]
+        ):
+            yield "derived attributes"
+
+
+def _of_rule(rule: Object) -> Iterator[str]:
+    if rule["spec"].get("deviceSelector", {}).keys() & {"deviceClassName", "selectors"}:
+        yield "taint rules that select by class or CEL"
+
+
+_FINDERS = {
+    "Pod": _of_pod,
+    "ResourceSlice": _of_slice,
+    "ResourceClaim": _of_claim,
+    "ResourceClaimTemplate": _of_claim,
+    "DeviceTaintRule": _of_rule,
+}

@@ -1,0 +1,157 @@
+"""Puts the objects of several sources together: admitted, named, and with workloads expanded."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import count
+
+from schedspec.kube.gates import Gates, default_gates
+from schedspec.kube.kinds import KINDS
+from schedspec.kube.manifests import workloads
+from schedspec.kube.manifests.assumptions import assumed_nodes, named_nodes
+from schedspec.kube.manifests.gaps import model_gaps, some_of
+from schedspec.kube.manifests.snapshots import Origin, read_origin
+from schedspec.kube.manifests.sources import Entry, Source, entries_in, is_snapshot
+from schedspec.kube.manifests.versions import WORKLOAD_GROUPS, is_ours, upgraded
+from schedspec.kube.objects import Key, Object, key_of, name_of
+from schedspec.kube.validation import Refusal, read_object
+from schedspec.kube.validation.problems import Problem
+from schedspec.kube.validation.schema import CheckExpression, Mode
+
+_LONGEST_PREFIX = 58
+
+
+@dataclass(frozen=True)
+class Manifests:
+    objects: list[Object]
+    """In input order, in today's layout, already defaulted and validated."""
+    notes: list[str]
+    """What was assumed, left out, or lies outside the model."""
+    gates: Gates
+    origin: Origin
+
+
+def gather(
+    sources: Iterable[Source],
+    gates: Gates | None = None,
+    check_expression: CheckExpression | None = None,
+    *,
+    assume_nodes: bool = False,
+) -> Manifests:
+    entries, origin, notes = [], Origin(), []
+    for source in sources:
+        for entry in entries_in(source):
+            if is_snapshot(entry.object):
+                origin = read_origin(entry)
+                notes += origin.notes()
+            else:
+                entries.append(entry)
+    all_gates = {**default_gates(), **origin.feature_gates, **(gates or {})}
+    gathering = _Gathering(Mode(all_gates, check_expression), notes)
+    gathering.read(entries)
+    gathering.expand_workloads()
+    if assume_nodes:
+        gathering.assume_nodes()
+    objects = list(gathering.objects.values())
+    return Manifests(objects, notes + gathering.dropped_fields() + model_gaps(objects), all_gates, origin)
+
+
+class _Gathering:
+    def __init__(self, mode: Mode, notes: list[str]) -> None:
+        self.objects: dict[Key, Object] = {}
+        self._entries: dict[Key, Entry] = {}
+        self._written, self._stored = mode, Mode(mode.gates, stored=True, rules=False)
+        self._notes = notes
+
+    def read(self, entries: list[Entry]) -> None:
+        admitted, unrelated = [], Counter[str]()
+        for entry in entries:
+            obj = entry.object
+            try:
+                if is_ours(obj["apiVersion"], obj["kind"], entry.stored):
+                    admitted.append((self._admit(upgraded(obj), entry), entry))
+                else:
+                    unrelated[obj["kind"]] += 1
+            except Problem as problem:
+                raise entry.error(problem.message, problem.path) from None
+        self._generate_names([obj for obj, _ in admitted])
+        replaced = [f"{obj['kind']} {name_of(obj)}" for obj, entry in admitted if self._add(obj, entry)]
+        if replaced:
+            self._notes.append(f"the last of several versions counts for {some_of(replaced)}")
+        if unrelated:
+            kinds = [f"{number} {kind}" for kind, number in sorted(unrelated.items())]
+            self._notes.append(f"left out, as the model does not read them: {some_of(kinds, 12)}")
+
+    def _admit(self, obj: Object, entry: Entry, within: tuple[str, ...] = ()) -> Object:
+        try:
+            admitted = read_object(obj, self._stored if entry.stored else self._written)
+        except Refusal as refusal:
+            raise entry.error(refusal.message, within + refusal.path) from None
+        if obj["kind"] not in KINDS or KINDS[obj["kind"]].namespaced:
+            admitted["metadata"].setdefault("namespace", "default")
+        return admitted
+
+    @staticmethod
+    def _generate_names(objects: list[Object]) -> None:
+        unnamed = [obj["metadata"] for obj in objects if "name" not in obj["metadata"]]
+        taken = {obj["metadata"].get("name") for obj in objects} if unnamed else set()
+        serials = count()
+        for metadata in unnamed:
+            names = (f"{metadata['generateName'][:_LONGEST_PREFIX]}{serial:05}" for serial in serials)
+            metadata["name"] = next(name for name in names if name not in taken)
+
+    def _add(self, obj: Object, entry: Entry) -> bool:
+        """Whether it replaced another version. Within one file of manifests that is a mistake."""
+        key = key_of(obj)
+        differs = key in self.objects and self.objects[key] != obj
+        if differs and (first := self._entries[key]).source is entry.source and not first.stored:
+            cause = f'{key.kind} "{key.name}" is already defined, on line {first.error("").line}'
+            raise entry.error(cause, ["metadata", "name"])
+        self.objects[key], self._entries[key] = obj, entry
+        return differs
+
+    def expand_workloads(self) -> None:
+        """Each workload's pods take its place in the order."""
+        if not any(key.kind in WORKLOAD_GROUPS for key in self.objects):
+            return
+        running = workloads.running_counts(self._of_kind("Pod"))
+        given, self.objects = self.objects, {}
+        taken, total = set(given), 0
+        for key, obj in given.items():
+            if key.kind not in WORKLOAD_GROUPS:
+                self.objects[key] = obj
+                continue
+            entry, missing = self._entries[key], max(0, workloads.wanted_pods(obj) - running[key])
+            if (total := total + missing) > workloads.MAX_EXPANDED_PODS:
+                cause = f"workloads expand past the limit of {workloads.MAX_EXPANDED_PODS:,} pods"
+                raise entry.error(cause, ["spec", "parallelism" if key.kind == "Job" else "replicas"])
+            if missing and obj["spec"].get("volumeClaimTemplates"):
+                self._notes.append(
+                    f"the model does not cover persistent volumes, used by StatefulSet {key.name}"
+                )
+            for pod in workloads.pods_of(obj, missing, taken):
+                self.objects[key_of(pod)] = self._admit(pod, entry, ("spec", "template"))
+                taken.add(key_of(pod))
+
+    def assume_nodes(self) -> None:
+        slices, nodes = self._of_kind("ResourceSlice"), self._of_kind("Node")
+        if any(self._entries[key_of(node)].stored for node in nodes):
+            # Beside a cluster's own nodes, that cluster's slice for any other node is a leftover.
+            known = set(map(name_of, nodes))
+            orphans = [each for each in slices if not known.issuperset(named_nodes(each))]
+            slices = [each for each in orphans if not self._entries[key_of(each)].stored]
+            if stale := [name_of(each) for each in orphans if self._entries[key_of(each)].stored]:
+                self._notes.append(f"these ResourceSlices name a node that the dump lacks: {some_of(stale)}")
+        if assumed := assumed_nodes(slices, nodes):
+            self.objects = {key_of(node): node for node in assumed} | self.objects
+            self._notes.append(
+                f"no Node was given for the slices of {some_of([name_of(node) for node in assumed])};"
+                " assumed to be ready and untainted, with ample cpu and memory"
+            )
+
+    def dropped_fields(self) -> list[str]:
+        dropped = sorted(self._written.dropped)
+        return [f"the field {field} was dropped, because the gate {gate} is off" for field, gate in dropped]
+
+    def _of_kind(self, kind: str) -> list[Object]:
+        return [obj for key, obj in self.objects.items() if key.kind == kind]

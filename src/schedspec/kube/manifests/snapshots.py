@@ -1,0 +1,60 @@
+"""The snapshot file: a List with a header that says where it came from and what it lacks."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from schedspec.kube.manifests.sources import SNAPSHOT_VERSION, Entry
+from schedspec.kube.objects import Object
+
+
+class Origin(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
+    """What is known of a set of objects as a whole."""
+
+    source: str = ""
+    """Such as a kubeconfig context or a scenario."""
+    kubernetes: str = ""
+    taken_at: str = ""
+    feature_gates: dict[str, bool] = {}
+    unlisted: dict[str, str] = {}
+    """The kinds that could not be listed, each with the reason. They are unknown, not empty."""
+
+    def notes(self) -> list[str]:
+        return [
+            f"{kind} objects could not be listed, so answers that depend on them may be wrong: {reason}"
+            for kind, reason in self.unlisted.items()
+        ]
+
+
+def read_origin(snapshot: Entry) -> Origin:
+    if (version := snapshot.object["apiVersion"]) != SNAPSHOT_VERSION:
+        cause = f"this snapshot is {version}, and this schedspec reads {SNAPSHOT_VERSION}; upgrade schedspec"
+        raise snapshot.error(cause, ["apiVersion"])
+    try:
+        return msgspec.convert(snapshot.object.get("origin", {}), Origin)
+    except msgspec.ValidationError as error:
+        raise snapshot.error(f"the snapshot's origin is invalid: {error}", ["origin"]) from None
+
+
+def format_snapshot(objects: Iterable[Object], origin: Origin) -> bytes:
+    """JSON with one object on each line, for grep and diff."""
+    header = msgspec.json.encode({"apiVersion": SNAPSHOT_VERSION, "kind": "Snapshot", "origin": origin})
+    return b'%b,"items":[\n%b\n]}\n' % (header[:-1], b",\n".join(map(msgspec.json.encode, objects)))
+
+
+def write_snapshot(path: str | Path, objects: Iterable[Object], origin: Origin | None = None) -> None:
+    """An existing file is replaced only by a complete one."""
+    content, path = format_snapshot(objects, origin or Origin()), Path(path)
+    if path.exists() and not path.is_file():
+        path.write_bytes(content)
+        return
+    path = path.resolve()
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None

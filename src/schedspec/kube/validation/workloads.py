@@ -1,0 +1,33 @@
+"""The workloads that stand for pods, as far as their number and their template go."""
+
+from schedspec.kube.validation import pods
+from schedspec.kube.validation.common import CONDITIONS, LABEL_SELECTOR, kind_of
+from schedspec.kube.validation.schema import Record, Schema
+from schedspec.kube.validation.values import FLAG, NATURAL
+
+
+def _workload(fields: dict[str, Schema], others: str) -> Record:
+    spec = Record(
+        {"template": pods.TEMPLATE, "selector": LABEL_SELECTOR, **fields}, others=others, needs="template"
+    )
+    status = Record({"succeeded": NATURAL, "conditions": CONDITIONS}, others=None)
+    return kind_of({"spec": spec, "status": status}, defaults={"spec": {}})
+
+
+WORKLOADS = {
+    "Deployment": _workload(
+        {"replicas": NATURAL}, "strategy minReadySeconds revisionHistoryLimit paused progressDeadlineSeconds"
+    ),
+    "ReplicaSet": _workload({"replicas": NATURAL}, "minReadySeconds"),
+    "StatefulSet": _workload(
+        {"replicas": NATURAL, "ordinals": Record({"start": NATURAL})},
+        """volumeClaimTemplates serviceName podManagementPolicy updateStrategy revisionHistoryLimit
+        minReadySeconds persistentVolumeClaimRetentionPolicy""",
+    ),
+    "Job": _workload(
+        {"parallelism": NATURAL, "completions": NATURAL, "suspend": FLAG},
+        """activeDeadlineSeconds podFailurePolicy successPolicy backoffLimit backoffLimitPerIndex
+        maxFailedIndexes manualSelector ttlSecondsAfterFinished completionMode podReplacementPolicy
+        managedBy scheduling""",
+    ),
+}
