@@ -1,0 +1,77 @@
+"""`schedspec run`: pytest, set up for feature files alone."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from schedspec import features
+from schedspec.errors import InputError
+from schedspec.targets.settings import TargetSettings
+
+from ..declared import declared_options
+from ..run_settings import RunSettings
+from .options import options_of, target_options
+
+PLUGINS = ("pytest_bdd.plugin", "schedspec.conformance.plugin", "schedspec.conformance.running.standalone")
+
+
+@options_of(RunSettings, "run")
+@target_options()
+def command(
+    settings: TargetSettings,
+    run: RunSettings,
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PATH]...", help="Feature files or folders. Default: the bundled suite."),
+    ] = None,
+    keyword: Annotated[str, typer.Option("-k", metavar="EXPR", help="Select by id, title or tag.")] = "",
+    marks: Annotated[
+        str, typer.Option("-m", metavar="EXPR", help="Select by tag, as in 'not exclusive'.")
+    ] = "",
+    workers: Annotated[str, typer.Option("-n", metavar="N", help="Run in N processes, or `auto`.")] = "",
+    stop: Annotated[bool, typer.Option("-x", help="Stop at the first failure.")] = False,
+    verbose: Annotated[bool, typer.Option("-v", help="Print a line for each scenario.")] = False,
+    only_list: Annotated[
+        bool, typer.Option("--list", help="Check and list the scenarios; run nothing.")
+    ] = False,
+    traceback: Annotated[
+        bool, typer.Option("--traceback", help="Show Python's traceback of a failure.")
+    ] = False,
+) -> None:
+    """Run scenarios on the reference model or a real scheduler."""
+    import pytest
+
+    arguments = ["--disable-plugin-autoload", "-p", "no:cacheprovider", "-o", "addopts=", "--no-header"]
+    arguments += [word for plugin in PLUGINS for word in ("-p", plugin)]
+    arguments += [*_as_pytest_options(settings), *_as_pytest_options(run), "-k", keyword, "-m", marks]
+    arguments += ["-p", "xdist.plugin", "-n", workers] if workers else []
+    arguments += ["-v" if verbose and not only_list else "-q"]
+    switches = {"-x": stop, "--collect-only": only_list, "--tb=long": traceback}
+    arguments += [switch for switch, is_on in switches.items() if is_on]
+    raise typer.Exit(pytest.main([*arguments, *(_own(paths) if paths else _bundled())]))
+
+
+def _as_pytest_options(settings: object) -> Iterator[str]:
+    """Defaults are left out, so that a project's ini file has its say."""
+    for option in declared_options(type(settings)):
+        value = getattr(settings, option.name)
+        if value != option.default:
+            flag = f"--schedspec-{option.flag}"
+            for each in value if option.repeats else [value]:
+                yield flag if option.is_switch else f"{flag}={each}"
+
+
+def _own(paths: list[str]) -> list[str]:
+    for path in paths:
+        if not Path(path.partition("::")[0]).exists():
+            raise InputError("there is no such file or folder", path)
+    return ["--", *paths]
+
+
+def _bundled() -> list[str]:
+    """Whatever project the working folder holds has no say in the suite."""
+    folder = Path(features.__file__).resolve().parent
+    return ["-c", os.devnull, f"--rootdir={folder.parent}", "--noconftest", "--assert=plain", str(folder)]

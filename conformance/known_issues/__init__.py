@@ -1,0 +1,85 @@
+"""Faults of particular releases, each tied to the place where it makes a scenario fail."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, cast
+
+from msgspec import Meta, Struct
+from packaging.specifiers import SpecifierSet
+
+from schedspec.cluster.capabilities import Capabilities
+from schedspec.errors import ApiError, InputError, InvariantBroken, SchedulerCrashed
+from schedspec.kube.versions import Version
+
+from ..data_files import read_data
+
+Text = Annotated[str, Meta(min_length=1)]
+
+
+class Symptom(Struct, frozen=True, forbid_unknown_fields=True):
+    scenario: Text | None = None
+    """An id. That of an outline stands for all its examples."""
+    step: Text | None = None
+    invariant: Text | None = None
+    crash: Text | None = None
+
+    def __post_init__(self) -> None:
+        if [self.step, self.invariant, self.crash].count(None) != 2:
+            raise ValueError("say where it fails with one of `step`, `invariant` and `crash`")
+        if not (self.scenario or self.crash):
+            raise ValueError("`scenario` is missing; only a crash may happen in any")
+        try:
+            re.compile(self.crash or "")
+        except re.error as error:
+            raise ValueError(f"`crash` is not a regular expression: {error}") from None
+
+    def names(self, scenario_id: str) -> bool:
+        return self.scenario in (scenario_id, scenario_id.partition("[")[0])
+
+    def shows_as(self, scenario_id: str, step: str | None, error: BaseException) -> bool:
+        if self.scenario and not self.names(scenario_id):
+            return False
+        if isinstance(error, SchedulerCrashed):
+            return bool(self.crash and re.search(self.crash, str(error)))
+        if isinstance(error, InvariantBroken):
+            return self.invariant == error.invariant
+        # Silence is no symptom: a broken target must not hide behind a known issue.
+        return isinstance(error, AssertionError | ApiError) and bool(self.step and step and self.step in step)
+
+
+class KnownIssue(Struct, frozen=True, forbid_unknown_fields=True):
+    id: Text
+    title: Text
+    component: Text
+    versions: Annotated[tuple[Text, ...], Meta(min_length=1)]
+    link: Text
+    fails: Annotated[tuple[Symptom, ...], Meta(min_length=1)]
+    intermittent: bool = False
+
+    def __post_init__(self) -> None:
+        for specifier in self.versions:
+            SpecifierSet(specifier)
+
+    def affects(self, capabilities: Capabilities) -> bool:
+        """An unknown version excuses nothing, and 0.0.0 is what an unstamped build says."""
+        try:
+            version = Version.parse(capabilities.components.get(self.component) or "")
+        except InputError:
+            return False
+        return any(version) and any(str(version) in SpecifierSet(each) for each in self.versions)
+
+
+def read_known_issues(files: Iterable[Path]) -> list[KnownIssue]:
+    shape = cast(Any, list[KnownIssue] | None)
+    return [issue for file in files for issue in read_data(file, shape) or ()]
+
+
+def bundled_known_issues() -> list[KnownIssue]:
+    return read_known_issues(sorted(Path(__file__).parent.glob("*.yaml")))
+
+
+def issues_of(capabilities: Capabilities, own: Iterable[KnownIssue]) -> list[KnownIssue]:
+    """The reference copies no upstream bug, so the bundled issues never excuse it."""
+    issues = [*own, *(bundled_known_issues() if capabilities.is_real else ())]
+    return [issue for issue in issues if issue.affects(capabilities)]

@@ -1,0 +1,1 @@
+"""Reports: their schema, verdicts, formats and comparison. Nothing here imports the runner."""

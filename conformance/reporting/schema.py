@@ -1,0 +1,154 @@
+"""The shape of report.json. docs/report.schema.json is generated from it."""
+
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import msgspec
+from msgspec import Struct
+
+from schedspec.errors import InputError
+
+ApiVersion = Literal["schedspec/v1"]
+Outcome = Literal["passed", "failed", "known-issue", "error", "skipped", "unsupported"]
+Verdict = Literal["conformant", "not-conformant", "partial", "none"]
+FeatureResult = Literal["passed", "failed", "partial", "not-run", "unclaimed"]
+
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+ANSWERED: tuple[Outcome, ...] = ("passed", "failed", "known-issue")
+
+
+class Part(Struct, rename="camel", omit_defaults=True, kw_only=True):
+    pass
+
+
+class Target(Part, kw_only=True):
+    """What answered. A component's version is null where it is unknown."""
+
+    name: str
+    components: dict[str, str | None]
+    gates: dict[str, bool]
+
+    @property
+    def schedulers(self) -> str:
+        return ", ".join(
+            f"{component} {version or 'of unknown version'}"
+            for component, version in self.components.items()
+            if "scheduler" in component and self.name != "reference"
+        )
+
+    def __str__(self) -> str:
+        if self.name == "reference":
+            return "the reference model"
+        return f"{self.name} ({self.schedulers})" if self.schedulers else self.name
+
+
+class Failure(Part, kw_only=True):
+    """Where and how a scenario ended. `step` is absent if it ended outside its steps."""
+
+    line: int
+    step: str | None = None
+    invariant: str | None = None
+    expected: str | None = None
+    seen: str | None = None
+    message: str | None = None
+    crash: bool = False
+    explanation: str | None = None
+    log: str | None = None
+    timeline: list[str] = []
+    snapshot: str | None = None
+
+    @property
+    def summary(self) -> str:
+        return f"expected {self.expected}; seen {self.seen}" if self.expected else _first_line(self.message)
+
+
+class Issue(Part, kw_only=True):
+    """A known issue that applies to the target. `passed` lists scenarios that it should have failed."""
+
+    id: str
+    title: str
+    link: str
+    intermittent: bool = False
+    passed: list[str] = []
+
+
+class ScenarioResult(Part, kw_only=True):
+    """`digest` changes with the scenario's steps and needs; `reason` says why it did not run."""
+
+    id: str
+    name: str
+    outcome: Outcome
+    seconds: float
+    file: str
+    line: int
+    digest: str
+    profile: str | None = None
+    feature: str | None = None
+    reason: str | None = None
+    known_issue: str | None = None
+    failure: Failure | None = None
+
+
+class Feature(Part, kw_only=True):
+    """A profile's core, or one extended feature. `counts` is by outcome; `total` includes the deselected."""
+
+    name: str
+    result: FeatureResult
+    total: int
+    counts: dict[Outcome, int]
+
+
+class ProfileResult(Part, kw_only=True):
+    """The verdict covers the core and every extended feature that the target claims."""
+
+    name: str
+    title: str
+    verdict: Verdict
+    reason: str
+    core: Feature
+    extended: list[Feature]
+
+
+class Suite(Part, kw_only=True):
+    """The release of schedspec, and the digest of its bundled scenarios and profiles."""
+
+    version: str
+    digest: str
+
+
+class Report(Part, kw_only=True):
+    """One run of schedspec. If it is not `complete`, `interruption` says why."""
+
+    api_version: ApiVersion
+    started: str
+    seconds: float
+    complete: bool
+    interruption: str | None = None
+    command: str
+    suite: Suite
+    target: Target
+    profiles: list[ProfileResult]
+    known_issues: list[Issue]
+    scenarios: list[ScenarioResult]
+
+    def issue_of(self, result: ScenarioResult) -> Issue | None:
+        return next((issue for issue in self.known_issues if issue.id == result.known_issue), None)
+
+
+def read_report(path: str | Path) -> Report:
+    """`path` is a report.json or its folder."""
+    file = Path(path) / "report.json" if Path(path).is_dir() else Path(path)
+    try:
+        return msgspec.json.decode(file.read_text(encoding="utf-8-sig"), type=Report)
+    except OSError as error:
+        raise InputError(error.strerror or str(error), str(file)) from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"this is not a schedspec report: {error}", str(file)) from None
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Report)}
+
+
+def _first_line(text: str | None) -> str:
+    return (text or "").strip().partition("\n")[0]

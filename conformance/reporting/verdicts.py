@@ -1,0 +1,79 @@
+"""What a run's results say about each profile."""
+
+from collections.abc import Mapping, Sequence
+
+from schedspec.cluster.capabilities import Capabilities
+
+from ..profiles import CORE, Profile
+from ..scenarios import Scenario
+from .records import count_outcomes
+from .schema import ANSWERED, Feature, FeatureResult, ProfileResult, ScenarioResult, Verdict
+from .wording import tally
+
+
+def judge_profiles(
+    profiles: Mapping[str, Profile],
+    suite: Sequence[Scenario],
+    results: Sequence[ScenarioResult],
+    capabilities: Capabilities | None,
+) -> list[ProfileResult]:
+    """Also notes each result's profile and feature on it.
+
+    A result counts only if its scenario is the suite's, step for step: borrowing an id earns nothing.
+    """
+    by_content = {(result.id, result.digest): result for result in results}
+    judged = []
+    for name, profile in profiles.items():
+        members: dict[str, list[Scenario]] = {feature: [] for feature in (CORE, *profile.extended)}
+        for scenario in suite:
+            if feature := profile.feature_of(scenario.id):
+                members[feature].append(scenario)
+        features = []
+        for feature, scenarios in members.items():
+            ran = [result for each in scenarios if (result := by_content.get((each.label, each.digest)))]
+            for result in ran:
+                result.profile, result.feature = name, feature
+            owed = [each for each in scenarios if not (capabilities and each.unsupported_on(capabilities))]
+            outcome = _result(ran, len(scenarios if feature == CORE else owed), is_core=feature == CORE)
+            features.append(
+                Feature(name=feature, result=outcome, total=len(scenarios), counts=count_outcomes(ran))
+            )
+        core, *extended = features
+        verdict, reason = _verdict(core, extended, capabilities)
+        judged.append(
+            ProfileResult(
+                name=name, title=profile.title, verdict=verdict, reason=reason, core=core, extended=extended
+            )
+        )
+    return judged
+
+
+def _result(ran: Sequence[ScenarioResult], owed: int, *, is_core: bool) -> FeatureResult:
+    """A target claims an extended feature by having what its scenarios need."""
+    if any(result.outcome in ("failed", "known-issue") or _crashed(result) for result in ran):
+        return "failed"
+    if not any(result.outcome in ANSWERED for result in ran):
+        return "not-run" if owed or is_core else "unclaimed"
+    return "passed" if sum(result.outcome == "passed" for result in ran) >= owed else "partial"
+
+
+def _crashed(result: ScenarioResult) -> bool:
+    return bool(result.failure and result.failure.crash)
+
+
+def _verdict(
+    core: Feature, extended: Sequence[Feature], capabilities: Capabilities | None
+) -> tuple[Verdict, str]:
+    claimed = [feature for feature in (core, *extended) if feature.result != "unclaimed"]
+    if capabilities and not capabilities.is_real:
+        return "none", "A run on the reference model says nothing about any cluster."
+    if all(feature.result == "not-run" for feature in claimed):
+        return "none", "No scenario of this profile got an answer."
+    reason = f"Core: {tally(core)}."
+    failing = [feature.name for feature in extended if feature.result == "failed"]
+    unfinished = [feature.name for feature in extended if feature.result in ("partial", "not-run")]
+    if failing or core.result == "failed":
+        return "not-conformant", f"{reason} Failing: {', '.join(failing)}." if failing else reason
+    if unfinished or core.result != "passed":
+        return "partial", f"{reason} Not run in full: {', '.join(unfinished)}." if unfinished else reason
+    return "conformant", reason

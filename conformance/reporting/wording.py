@@ -1,0 +1,58 @@
+"""The words that every format of a report shares."""
+
+import html
+import re
+
+from .records import count_outcomes
+from .schema import Feature, FeatureResult, Issue, Outcome, Report, Verdict
+
+VERDICTS: dict[Verdict, str] = {
+    "conformant": "conformant",
+    "not-conformant": "not conformant",
+    "partial": "partial",
+    "none": "no verdict",
+}
+
+RESULTS: dict[FeatureResult, str] = {
+    "passed": "passed",
+    "failed": "failed",
+    "partial": "partial",
+    "not-run": "not run",
+    "unclaimed": "not claimed",
+}
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def counted(outcome: Outcome, count: int) -> str:
+    if outcome in ("known-issue", "error"):
+        return plural(count, outcome.replace("-", " "))
+    return f"{count} {outcome}"
+
+
+def headline(report: Report) -> str:
+    counts = count_outcomes(report.scenarios)
+    not_run = counts.pop("unsupported", 0) + counts.pop("skipped", 0)
+    parts = [counted(outcome, count) for outcome, count in {"passed": 0, **counts}.items()]  # type: ignore[arg-type]
+    return ", ".join([*parts, f"{not_run} could not run"])
+
+
+def tally(feature: Feature) -> str:
+    parts = [f"{feature.counts.get('passed', 0)} of {feature.total} passed"]
+    parts += [counted(outcome, count) for outcome, count in feature.counts.items() if outcome != "passed"]
+    if deselected := feature.total - sum(feature.counts.values()):
+        parts.append(f"{deselected} not selected")
+    return ", ".join(parts)
+
+
+def issue_url(issue: Issue) -> str | None:
+    """A link may also name a page of the docs, and only a web address is safe to make clickable."""
+    return issue.link if re.fullmatch(r"https?://[^\s<>\"]+", issue.link) else None
+
+
+def markdown_text(text: object) -> str:
+    """Text that stays text, in a table's cell too."""
+    escaped = re.sub(r"[\\`*_\[\]|]", r"\\\g<0>", html.escape(" ".join(str(text).split()), quote=False))
+    return re.sub(r"[~$@]", lambda match: f"&#{ord(match[0])};", escaped)

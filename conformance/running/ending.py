@@ -1,0 +1,68 @@
+"""How a run ends: its exit status, and the lines after pytest's own."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import pytest
+
+from ..reporting.records import count_outcomes
+from ..reporting.schema import ANSWERED, Report
+from ..reporting.wording import VERDICTS, headline, plural
+from ..run_settings import RunSettings
+
+FAILED, UNUSABLE = 1, 2
+
+
+def complaints(report: Report, settings: RunSettings) -> dict[str, int]:
+    """Why the run is no success, besides scenarios that failed, each with its exit status."""
+    counts = count_outcomes(report.scenarios)
+    found = {}
+    if errors := counts.get("error"):
+        found[f"{plural(errors, 'scenario')} ended in an error, which is no verdict on the scheduler"] = (
+            UNUSABLE
+        )
+    elif not any(outcome in counts for outcome in ANSWERED):
+        found["no scenario could run" if counts else "no scenario was selected"] = UNUSABLE
+    for profile in report.profiles if settings.profile else ():
+        if lacking := profile.core.counts.get("unsupported"):
+            found[f"the target cannot run {plural(lacking, 'core scenario')} of profile {profile.name}"] = (
+                UNUSABLE
+            )
+    if settings.strict and any(issue.passed for issue in report.known_issues):
+        found["a known issue did not show, and the run is strict"] = FAILED
+    return found
+
+
+def write_summary(
+    terminal: pytest.TerminalReporter,
+    report: Report,
+    settings: RunSettings,
+    left_alone: int,
+    complained: Mapping[str, int],
+) -> None:
+    for issue in report.known_issues:
+        if shown := [result.id for result in report.scenarios if result.known_issue == issue.id]:
+            terminal.line(f"known issue {issue.id} ({', '.join(shown)}): {issue.title}")
+        if issue.passed:
+            terminal.line(
+                f"known issue {issue.id} did not show: {', '.join(issue.passed)} passed", yellow=True
+            )
+    reasons = Counter(result.reason for result in report.scenarios if result.outcome == "unsupported")
+    for reason, count in reasons.most_common():
+        terminal.line(f"unsupported, {reason}: {plural(count, 'scenario')}")
+    if left_alone:
+        terminal.line(f"left alone, for want of the tag @schedspec: {plural(left_alone, 'feature file')}")
+    for profile in report.profiles if report.target.name != "reference" else ():
+        terminal.line(f"profile {profile.name}: {VERDICTS[profile.verdict]}. {profile.reason}")
+    if settings.shuffle:
+        terminal.line(f"shuffled with seed {settings.shuffle}")
+    if settings.report:
+        terminal.line(f"report: {settings.report / 'report.html'}")
+    if report.interruption:
+        terminal.line(f"incomplete: {report.interruption.splitlines()[0]}", red=True)
+    for complaint in complained if report.complete else ():
+        terminal.line(complaint, red=True)
+    outcomes = set(count_outcomes(report.scenarios))
+    is_bad = bool(complained or outcomes & {"failed", "error"})
+    colour = "red" if is_bad else "green" if outcomes == {"passed"} else "yellow"
+    terminal.line(f"schedspec on {report.target}: {headline(report)}", bold=True, **{colour: True})

@@ -1,0 +1,58 @@
+"""Restates pytest's report on a scenario in our outcomes, and hangs the scenario's record on it."""
+
+import msgspec
+import pytest
+
+from .. import compat
+from ..reporting.records import describe_failure, snapshot_name
+from ..reporting.schema import Failure
+from ..run_settings import RunSettings
+from .collection import ScenarioItem
+
+
+def restate(report: pytest.TestReport, item: ScenarioItem, settings: RunSettings) -> None:
+    result = item.record.result
+    if report.passed and report.when != "call":
+        return
+    if report.when == "call" and item.error:
+        _restate_failure(report, item, settings)
+    elif report.failed and not result.failure:
+        # A fixture broke, or a step of the user's called pytest.fail.
+        result.outcome, result.reason = "failed" if report.when == "call" else "error", None
+        result.failure = Failure(line=result.line, message=_last_words(report))
+    elif report.skipped and result.outcome != "unsupported":
+        result.outcome, result.reason = "skipped", _last_words(report).removeprefix("Skipped: ")
+    # xdist carries a report's plain attributes to the coordinator.
+    report.__dict__.update(
+        schedspec=msgspec.json.encode(item.record).decode(), schedspec_outcome=result.outcome
+    )
+
+
+def _restate_failure(report: pytest.TestReport, item: ScenarioItem, settings: RunSettings) -> None:
+    record, option = item.record, item.config.option
+    result = record.result
+    assert result.failure
+    if hasattr(report, "wasxfail") and result.outcome == "failed":
+        result.outcome = "known-issue"
+    if result.outcome == "known-issue" and not settings.fail_on_known_issues:
+        report.outcome, report.wasxfail = "skipped", f"known issue {result.known_issue or '@xfail'}"
+    else:
+        report.outcome = "failed"
+        report.__dict__.pop("wasxfail", None)
+    parts = [describe_failure(result.failure, item.scenario.file)]
+    if result.known_issue:
+        parts.append(f"  This is the known issue {result.known_issue}.")
+    if record.objects and report.failed:
+        snapshot = compat.temporary_folder(item.config) / snapshot_name(result)
+        snapshot.write_text(record.objects, encoding="utf-8")
+        parts.append(f"  To explore: schedspec.load({str(snapshot)!r})")
+    if option.fulltrace or option.tbstyle in ("long", "native"):
+        parts.append(report.longreprtext)
+    report.longrepr = "\n\n".join(parts)
+
+
+def _last_words(report: pytest.TestReport) -> str:
+    if isinstance(report.longrepr, tuple):
+        return report.longrepr[2]
+    crash = getattr(report.longrepr, "reprcrash", None)
+    return str(crash.message) if crash else report.longreprtext

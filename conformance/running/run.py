@@ -1,0 +1,143 @@
+"""The part of the plugin that collects and executes: in the only process, or in each of xdist's workers."""
+
+import random
+from collections.abc import Generator
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Self
+
+import msgspec
+import pytest
+
+from schedspec.errors import InputError, TargetError
+from schedspec.steps import Registry, bundled_registry
+from schedspec.targets.opening import attach_target
+from schedspec.targets.session import Session
+from schedspec.targets.settings import TargetSettings
+
+from .. import compat
+from ..known_issues import issues_of, read_known_issues
+from ..own_steps import import_steps
+from ..plugin import LEFT_ALONE
+from ..profiles import profiles_named
+from ..run_settings import RunSettings
+from ..scenarios import Scenario
+from .collection import FeatureFile, ScenarioItem
+from .configuration import settings_from
+from .coordinator import PLAN_FILE, TARGET_FILE, Coordinator, Plan
+from .execution import Runner
+from .live_allure import allure_step, describe_to_allure
+from .outcomes import restate
+
+NAME = "schedspec-run"
+
+
+class Run:
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        self.settings = settings_from(config, RunSettings)
+        self.profiles = profiles_named(self.settings.profile)
+        self.own_issues = read_known_issues(self.settings.known_issues)
+        from_ini = config.inipath and self.settings.steps == tuple(config.getini("schedspec_steps"))
+        self.own_steps = import_steps(
+            self.settings.steps, config.rootpath if from_ini else config.invocation_params.dir
+        )
+        self.ids: dict[str, Scenario] = {}
+        self.refusals: list[str] = []
+        self._registries: dict[tuple[ModuleType, ...], Registry] = {}
+        self._opened = ExitStack()
+        self.coordinator: Coordinator | None = None
+        """There is one, in the process that the user started."""
+        if not hasattr(config, "workerinput"):
+            target = settings_from(config, TargetSettings)
+            self.coordinator = Coordinator(config, target, self.settings, self.own_issues)
+            config.pluginmanager.register(self.coordinator)
+
+    @classmethod
+    def of(cls, config: pytest.Config) -> Self:
+        if not config.pluginmanager.has_plugin(NAME):
+            try:
+                config.pluginmanager.register(cls(config), NAME)
+            except InputError as error:
+                pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
+        run = config.pluginmanager.get_plugin(NAME)
+        assert isinstance(run, cls)
+        return run
+
+    def collector(self, path: Path, parent: pytest.Collector) -> FeatureFile:
+        return FeatureFile.from_parent(parent, path=path, run=self)
+
+    def registry_with(self, conftests: tuple[ModuleType, ...]) -> Registry:
+        if conftests not in self._registries:
+            self._registries[conftests] = bundled_registry().extended([*self.own_steps, *conftests])
+        return self._registries[conftests]
+
+    def serve_workers(self, exchange: Path) -> None:
+        assert self.coordinator
+        self.coordinator.serve_workers(exchange)
+
+    def execute(self, item: ScenarioItem, request: pytest.FixtureRequest) -> Exception | None:
+        def drive(perform: Any) -> None:
+            compat.run_in_pytest_bdd(request, item.scenario, allure_step(self.config, perform))
+
+        error = self._runner.run(item.scenario, item.record, item.registry, item.path.parent, drive)
+        describe_to_allure(self.config, item.record)
+        return error
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        if self.profiles:
+            wanted = {item: self._is_in_profiles(item) for item in items}
+            self.config.hook.pytest_deselected(items=[item for item in items if not wanted[item]])
+            items[:] = filter(wanted.__getitem__, items)
+        if self.settings.shuffle:
+            ours = [item for item in items if isinstance(item, ScenarioItem)]
+            random.Random(self.settings.shuffle).shuffle(ours)
+            items[:] = [ours.pop() if isinstance(item, ScenarioItem) else item for item in items]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        records = {item.nodeid: item.record for item in session.items if isinstance(item, ScenarioItem)}
+        plan = Plan(records, self.refusals, len(self.config.stash.get(LEFT_ALONE, ())))
+        if self.coordinator:
+            self.coordinator.plan = plan
+        else:
+            # Every worker collects the same, and the coordinator must not read half a file.
+            draft = self._exchange / self.config.workerinput["workerid"]  # type: ignore[attr-defined]
+            draft.write_bytes(msgspec.json.encode(plan))
+            draft.replace(self._exchange / PLAN_FILE)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if isinstance(item, ScenarioItem):
+            restate(report, item, self.settings)
+        return report
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        with suppress(TargetError):  # A dead target has been reported by then.
+            self._opened.close()
+
+    @cached_property
+    def _runner(self) -> Runner:
+        if self.coordinator:
+            target = self.coordinator.target
+        else:
+            shared = msgspec.json.decode((self._exchange / TARGET_FILE).read_bytes())
+            target = self._opened.enter_context(attach_target(shared))
+        assert target
+        session = self._opened.enter_context(Session(target))
+        return Runner(target, session, issues_of(target.capabilities, self.own_issues))
+
+    @property
+    def _exchange(self) -> Path:
+        return Path(self.config.workerinput["schedspec"])  # type: ignore[attr-defined]
+
+    def _is_in_profiles(self, item: pytest.Item) -> bool:
+        scenario_id = item.scenario.id if isinstance(item, ScenarioItem) else None
+        return any(profile.feature_of(scenario_id) for profile in self.profiles.values())

@@ -1,0 +1,24 @@
+"""What `schedspec run` changes in pytest: it collects feature files and nothing else."""
+
+from pathlib import Path
+
+import pytest
+
+from .. import compat, suite
+from ..plugin import run_of
+
+
+def pytest_sessionstart(session: pytest.Session) -> None:
+    if session.config.args == [str(suite.FOLDER)]:
+        compat.show_paths_from_rootdir(session.config)
+    run_of(session.config)
+
+
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    return True if collection_path.suffix != ".feature" and collection_path.is_file() else None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Collector:
+    """Never a package, whose __init__.py would be imported."""
+    return pytest.Dir.from_parent(parent, path=path)

@@ -1,0 +1,112 @@
+"""A scenario that is ready to run. `reading` makes them from Gherkin."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from schedspec.cluster.capabilities import Capabilities
+from schedspec.errors import InputError
+from schedspec.kube.versions import Version
+from schedspec.steps import Step
+
+
+class Tag(NamedTuple):
+    name: str
+    line: int
+
+
+class Line(NamedTuple):
+    number: int
+    keyword: str
+    """As written, such as And; the step's own keyword is the one that it stands for."""
+    step: Step
+
+    def __str__(self) -> str:
+        return f"{self.keyword} {self.step.text}"
+
+    @property
+    def argument(self) -> str:
+        """The step's table or doc string, laid out for reading."""
+        table = self.step.table or ()
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        rows = [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in table]
+        return "\n".join([*rows, self.step.doc] if self.step.doc else rows)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """One row of an outline's Examples is one scenario."""
+
+    file: str
+    line: int
+    feature: str
+    title: str
+    """As written, with an outline's placeholders."""
+    name: str
+    example: str | None
+    tags: tuple[Tag, ...]
+    """From the feature's to the Examples'."""
+    source: str | None
+    background: tuple[Line, ...]
+    own_lines: tuple[Line, ...]
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        return self.background + self.own_lines
+
+    def tagged(self, prefix: str) -> list[str]:
+        return [tag.name.partition(":")[2] for tag in self.tags if tag.name.startswith(f"{prefix}:")]
+
+    @cached_property
+    def id(self) -> str | None:
+        """The nearest `@id:`, followed by the example's name in brackets."""
+        ids = self.tagged("id")
+        return self._with_example(ids[-1]) if ids else None
+
+    @property
+    def label(self) -> str:
+        """Unique in its file."""
+        return self.id or self._with_example(self.title)
+
+    @property
+    def needs(self) -> list[str]:
+        return list(dict.fromkeys(self.tagged("needs")))
+
+    @property
+    def exclusive(self) -> bool:
+        return any(tag.name == "exclusive" for tag in self.tags)
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with what the scenario does and needs, not with its wording or place."""
+        steps = [(step.keyword, step.text, step.table, step.doc) for _, _, step in self.lines]
+        return digest_of((steps, sorted(self.needs), self.tagged("since"), self.exclusive))[:12]
+
+    def unsupported_on(self, capabilities: Capabilities) -> str | None:
+        """Why this cannot run there, if it cannot."""
+        if lacking := capabilities.lacks(self.needs):
+            return f"needs {', '.join(lacking)}"
+        for since in self.tagged("since"):
+            if _oldest_release(capabilities) < Version.parse(since):
+                return f"needs Kubernetes {since}"
+        if self.exclusive and not capabilities.owned:
+            return "needs a cluster that the run made"
+        return None
+
+    def _with_example(self, text: str) -> str:
+        return text if self.example is None else f"{text}[{self.example}]"
+
+
+def digest_of(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()
+
+
+def _oldest_release(capabilities: Capabilities) -> Version:
+    """A scheduler may be older than its API server."""
+    with suppress(InputError):
+        return min(
+            capabilities.kubernetes, Version.parse(capabilities.components.get("kube-scheduler") or "")
+        )
+    return capabilities.kubernetes
