@@ -40,6 +40,17 @@ class Agenda:
     def next_moment(self) -> float | None:
         return self._moments[0] if self._moments else None
 
+    def snapshot(self) -> Callable[[], None]:
+        """Returns a function that puts the agenda and its clock back as they are now."""
+        now, ready = self._clock.now, list(self._ready)
+        timed = {moment: dict(tasks) for moment, tasks in self._timed.items()}
+
+        def restore() -> None:
+            self._clock.now, self._ready, self._is_ready = now, deque(ready), set(ready)
+            self._moments, self._timed = sorted(timed), timed
+
+        return restore
+
     def run(self) -> None:
         """Makes every call that is due, and those that they lead to."""
         ready, moments = self._ready, self._moments

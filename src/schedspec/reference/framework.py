@@ -20,6 +20,8 @@ class CycleState(dict[str, Any]):
     node_names: Collection[str] | None = None
     """Set through `narrow`."""
     narrowed_by: tuple[str, ...] = ()
+    candidates: Collection[str] | None = None
+    """No other node can pass the Filters. Unlike `narrow`, this changes no message."""
     favoured: tuple["ScorePlugin", Collection[str]] | None = None
     """A plugin whose weight outranks all others, and the only nodes that it may score above 0."""
     supplied: frozenset[str] = frozenset()
@@ -32,7 +34,7 @@ class CycleState(dict[str, Any]):
     def narrow(self, plugin: str, node_names: Collection[str]) -> None:
         """Upstream's PreFilterResult: all other nodes "didn't satisfy plugin(s) [plugin]"."""
         earlier = self.node_names
-        self.node_names = node_names if earlier is None else [name for name in earlier if name in node_names]
+        self.node_names = node_names if earlier is None else {n: None for n in earlier if n in node_names}
         self.narrowed_by += (plugin,)
 
 
@@ -117,7 +119,7 @@ class ScreenPlugin(Plugin):
 
     @abstractmethod
     def screen(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> bool:
-        """False only if Filter is sure to reject the node."""
+        """False only if Filter is sure to reject the node, with the same Status as all other such nodes."""
 
 
 class PreFilterExtensions(Plugin):
@@ -144,7 +146,8 @@ class PostFilterPlugin(Plugin):
     def post_filter(self, state: CycleState, pod: PodInfo, statuses: Mapping[str, Status]) -> Status | None:
         """No node fits. It may write. Its reasons join the message; success or UNRESOLVABLE ends the phase.
 
-        The pod is back in the queue by now, so a hint for one of these writes wakes it.
+        The pod is back in the queue by now, so a hint for one of these writes wakes it. A signed plugin's
+        rejections may be remembered ones, of which `state` knows nothing.
         """
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from schedspec.errors import ApiError
 from schedspec.kube.faults import FAULT_MESSAGE, Fault, FaultPoint
 from schedspec.kube.gates import Gates
-from schedspec.kube.objects import Object
+from schedspec.kube.objects import Key, Object
 from schedspec.kube.times import format_time
 from schedspec.reference.cache import Cache
 from schedspec.reference.clock import Agenda
@@ -37,7 +37,9 @@ class Handle:
         self.after = self.agenda.after
         """`after(seconds, function, *arguments)`. There is no cancelling: the function checks for itself."""
         self.cache = Cache()
-        self.queue = Queue(self.agenda)
+        self.queue = Queue(store, self.agenda)
+        self.preempted: dict[Key, Key] = {}
+        """Each victim, and the pod for which it went."""
         self.faults = faults
         self.records_events = events
 

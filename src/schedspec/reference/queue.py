@@ -1,15 +1,15 @@
 """The pods that wait for a node: active, backing off, or parked until a hint wakes them."""
 
 import heapq
-import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 import msgspec
 
-from schedspec.kube.objects import Key
+from schedspec.kube.objects import Key, revision_of
 from schedspec.reference.clock import Agenda
 from schedspec.reference.infos import PodInfo
+from schedspec.reference.store import Store
 
 INITIAL_BACKOFF = 1
 LONGEST_BACKOFF = 10
@@ -32,12 +32,12 @@ class Queue:
     Only an error leads to a backoff: as upstream since 1.33, an idle scheduler takes a woken pod at once.
     """
 
-    def __init__(self, agenda: Agenda) -> None:
+    def __init__(self, store: Store, agenda: Agenda) -> None:
+        self._store = store
         self._agenda = agenda
         self._entries: dict[Key, _Entry] = {}
         self._active: list[tuple[int, int, Key]] = []
         self._parked: defaultdict[str, dict[Key, _Entry]] = defaultdict(dict)
-        self._arrivals = itertools.count()
 
     def get(self, key: Key) -> PodInfo | None:
         entry = self._entries.get(key)
@@ -48,7 +48,7 @@ class Queue:
         if entry := self._entries.get(pod.key):
             entry.pod = pod
         else:
-            entry = self._entries[pod.key] = _Entry(pod, next(self._arrivals))
+            entry = self._entries[pod.key] = _Entry(pod, revision_of(self._store.require(pod.key)))
             self._activate(entry)
 
     def remove(self, key: Key) -> None:
@@ -72,18 +72,32 @@ class Queue:
         if entry and entry.parked_by:
             self._activate(entry)
 
+    def activate_all(self, but: Collection[Key]) -> None:
+        for key, entry in self._entries.items():
+            if key not in but:
+                self._activate(entry)
+
+    def take(self, key: Key) -> PodInfo | None:
+        """As `pop`, out of turn."""
+        entry = self._entries.get(key)
+        if entry is None:
+            return None
+        self._unpark(entry)
+        entry.active = False
+        entry.attempts += 1
+        return entry.pod
+
     def pop(self) -> PodInfo | None:
         while self._active:
             _, arrival, key = heapq.heappop(self._active)
             entry = self._entries.get(key)
             if entry and entry.active and entry.arrival == arrival:
-                entry.active = False
-                entry.attempts += 1
-                return entry.pod
+                return self.take(key)
         return None
 
     def park(self, key: Key, plugins: Collection[str], *, flush: bool = True) -> None:
         if entry := self._entries.get(key):
+            self._unpark(entry)
             entry.parked_by, entry.errors = plugins, 0
             for plugin in plugins:
                 self._parked[plugin][key] = entry
@@ -92,6 +106,8 @@ class Queue:
 
     def back_off(self, key: Key) -> None:
         if entry := self._entries.get(key):
+            self._unpark(entry)
+            entry.active = False
             seconds = min(INITIAL_BACKOFF << entry.errors, LONGEST_BACKOFF)
             entry.errors += seconds < LONGEST_BACKOFF
             self._agenda.after(seconds, self._retry, entry, entry.attempts)

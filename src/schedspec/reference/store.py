@@ -29,12 +29,14 @@ class Store:
         self.objects: dict[str, dict[Key, Object]] = {kind: {} for kind in KINDS}
         self.listeners: dict[str, list[Listener]] = {kind: [] for kind in KINDS}
         """Each is told the old and new form of an object of its kind, within the write."""
-        self.graceful = True
-        """Whether a bound pod outlasts its deletion, until something stands in for its kubelet."""
+        self.instant_pods = False
+        """Whether a bound pod is taken as ready, and a deleted one as gone, with no kubelet to say so."""
+        self.journal: list[tuple[Key, Object | None]] | None = None
+        """While it is a list, each write adds what it replaced."""
 
     def copy(self) -> "Store":
         twin = Store(Clock(self.clock.now))
-        twin.revision, twin.graceful = self.revision, self.graceful
+        twin.revision, twin.instant_pods = self.revision, self.instant_pods
         twin.objects = {kind: objects.copy() for kind, objects in self.objects.items()}
         return twin
 
@@ -95,7 +97,7 @@ class Store:
             return
         metadata = obj["metadata"]
         grace = self._grace(obj, grace)
-        if not grace and not metadata.get("finalizers"):
+        if not (grace or metadata.get("finalizers")) or (self.instant_pods and key.kind == "Pod"):
             self._drop(key, obj)
         elif "deletionTimestamp" not in metadata or grace < metadata.get("deletionGracePeriodSeconds", 0):
             deadline = format_time(self.clock.now + grace)
@@ -105,6 +107,8 @@ class Store:
 
     def write(self, key: Key, old: Object | None, new: Object | None) -> None:
         """The one place where an object changes."""
+        if self.journal is not None:
+            self.journal.append((key, old))
         if new is None:
             del self.objects[key.kind][key]
         else:
@@ -117,7 +121,7 @@ class Store:
         self.write(key, obj, None)
 
     def _grace(self, obj: Object, asked: int | None) -> int:
-        if obj["kind"] != "Pod" or not self.graceful or not node_of(obj) or is_finished(obj):
+        if obj["kind"] != "Pod" or not node_of(obj) or is_finished(obj):
             return 0
         return obj["spec"].get("terminationGracePeriodSeconds", _DEFAULT_GRACE) if asked is None else asked
 

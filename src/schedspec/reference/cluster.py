@@ -1,0 +1,141 @@
+"""A whole cluster in this process: `cluster.interface.Cluster`, with its time in the caller's hands."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Self
+
+from schedspec.errors import InputError
+from schedspec.kube.faults import Fault
+from schedspec.kube.gates import GATES, Gates, default_gates
+from schedspec.kube.kinds import SCHEDULING_KINDS
+from schedspec.kube.objects import Key, Object
+from schedspec.reference.api import ApiServer
+from schedspec.reference.clock import EPOCH, Clock
+from schedspec.reference.dry_run import DryRun, dry_run, pod_for
+from schedspec.reference.engine import Engine
+from schedspec.reference.handle import Handle
+from schedspec.reference.metrics import SCHEDULER, Metrics
+from schedspec.reference.store import Store
+from schedspec.reference.unmodelled import unmodelled
+from schedspec.reference.watch import StoreWatch
+
+
+def resolve_gates(overrides: Gates | None) -> dict[str, bool]:
+    for name in overrides or ():
+        if name not in GATES:
+            raise InputError(
+                f"the reference does not model the feature gate {name}; it has {', '.join(GATES)}"
+            )
+    return {**default_gates(), **(overrides or {})}
+
+
+class ReferenceCluster(ApiServer):
+    """A write runs no scheduler or controller: `settle`, `advance` and a watch's `poll` do."""
+
+    def __init__(self, gates: Gates | None = None, now: float | None = None, *, events: bool = True) -> None:
+        super().__init__(Store(Clock(EPOCH if now is None else now)), resolve_gates(gates))
+        self._scheduler_gates = self.gates
+        self._events = events
+        self._metrics = Metrics()
+        self._faults: list[Fault] = []
+        self._engine: Engine | None = None
+
+    @property
+    def engine(self) -> Engine:
+        """Built when first needed, so that making, loading and copying a cluster cost little."""
+        if self._engine is None:
+            handle = Handle(
+                self.store, self._scheduler_gates, self._metrics, self._faults, events=self._events
+            )
+            self._engine = Engine(handle)
+        return self._engine
+
+    def objects(self) -> Sequence[Object]:
+        """Those of the scheduling kinds, each kind after the ones that it refers to."""
+        return [obj for kind in SCHEDULING_KINDS for obj in self.store.all(kind)]
+
+    def watch(self, kinds: Sequence[str], namespace: str, labels: Mapping[str, str]) -> StoreWatch:
+        return StoreWatch(self.store, self._run, kinds, namespace, labels)
+
+    def settle(self) -> None:
+        """Runs controllers and schedulers until only a timer could change anything."""
+        self.engine.settle()
+
+    def advance(self, seconds: float) -> None:
+        self._run(seconds, lambda: False)
+
+    def run_controllers(self) -> None:
+        """As `settle`, but no pod is tried."""
+        self.engine.handle.agenda.run()
+
+    def schedule(self, key: Key) -> None:
+        """Tries this pod or Reservation alone, out of turn; after a preemption, once more."""
+        engine = self.engine
+        for _ in range(2):
+            self.run_controllers()
+            if pod := engine.handle.queue.take(key):
+                engine.scheduler.schedule(pod)
+            if not engine.handle.cache.nomination_of(key):
+                break
+        self.run_controllers()
+
+    def dry_run(self, key: Key, *, every_node: bool = True) -> DryRun:
+        """Changes nothing, so call `run_controllers` first if the pod's claims are yet to be generated.
+
+        Without `every_node` it has no `statuses`, and is far quicker on a large cluster.
+        """
+        engine = self.engine
+        return dry_run(engine, pod_for(engine, self.store.require(key), key), every_node=every_node)
+
+    def unmodelled(self, key: Key) -> Sequence[str]:
+        """A sentence for each thing that this pod or Reservation depends on and the model lacks."""
+        engine = self.engine
+        pod = pod_for(engine, self.store.require(key), key)
+        profile = engine.scheduler.profiles.get(pod.scheduler_name)
+        if profile is None:
+            return [f"it is left alone: no modelled scheduler serves the name {pod.scheduler_name}"]
+        notes = [note for plugin in profile.unmodelled for note in plugin.unmodelled(pod)]
+        return [*dict.fromkeys([*unmodelled(pod.pod), *notes])]
+
+    def copy(self) -> Self:
+        """An independent cluster with the same objects, as after a restart of its schedulers."""
+        twin = type(self)(self.gates, events=self._events)
+        twin.store, twin._assumed_namespaces = self.store.copy(), self._assumed_namespaces
+        twin._scheduler_gates = self._scheduler_gates
+        return twin
+
+    def trial(self) -> AbstractContextManager[None]:
+        """All that is done inside is undone on exit, at a cost that depends only on how much that was.
+
+        Trials nest. Watches see nothing of them.
+        """
+        return self.engine.trial()
+
+    def restart(self, gates: Gates | None = None) -> None:
+        """The schedulers forget all but what the store holds. The API server keeps its own gates."""
+        self._scheduler_gates = resolve_gates({**self.gates, **(gates or {})})
+        if self._engine:
+            self._engine.disconnect()
+        self._engine = None
+        self._metrics.forget(SCHEDULER)
+
+    def metrics(self, component: str) -> str:
+        return self._metrics.text(component)
+
+    @contextmanager
+    def inject(self, fault: Fault) -> Iterator[None]:
+        self._faults.append(fault)
+        try:
+            yield
+        finally:
+            self._faults.remove(fault)
+
+    def _run(self, seconds: float, is_done: Callable[[], object]) -> None:
+        """Jumps from timer to timer."""
+        clock, agenda = self.store.clock, self.engine.handle.agenda
+        deadline = clock.now + seconds
+        self.settle()
+        while not is_done() and clock.now < deadline:
+            moment = agenda.next_moment()
+            clock.now = deadline if moment is None else min(moment, deadline)
+            self.settle()

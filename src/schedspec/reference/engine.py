@@ -1,0 +1,126 @@
+"""The schedulers and controllers, wired to a store from which alone their state is built."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from schedspec.kube.pods import DEFAULT_SCHEDULER, KOORD_SCHEDULER
+from schedspec.reference import koordinator
+from schedspec.reference.collector import GarbageCollector
+from schedspec.reference.framework import Observer
+from schedspec.reference.handle import Handle
+from schedspec.reference.informer import NodeInformer, PodInformer
+from schedspec.reference.plugins.affinity import InterPodAffinity
+from schedspec.reference.plugins.binder import DefaultBinder
+from schedspec.reference.plugins.census import Census
+from schedspec.reference.plugins.images import ImageLocality
+from schedspec.reference.plugins.nodes import (
+    NodeAffinity,
+    NodeUnschedulable,
+    SchedulingGates,
+    TaintToleration,
+)
+from schedspec.reference.plugins.preemption import DefaultPreemption
+from schedspec.reference.plugins.resources import (
+    NodePorts,
+    NodeResourcesBalancedAllocation,
+    NodeResourcesFit,
+)
+from schedspec.reference.plugins.spread import PodTopologySpread
+from schedspec.reference.profile import Profile
+from schedspec.reference.scheduler import Scheduler
+
+
+def _dra(handle):  # type: ignore[no-untyped-def]
+    from schedspec.reference.handle import Extension
+
+    try:
+        from schedspec.reference.dra import build
+    except ImportError:
+        return Extension([])
+    return build(handle)
+
+
+class Engine:
+    def __init__(self, handle: Handle) -> None:
+        self.handle = handle
+        devices, reservations = _dra(handle), koordinator.build(handle)
+        census = Census(handle)
+        self.preemption = DefaultPreemption(handle)
+        first = [
+            SchedulingGates(),
+            NodeUnschedulable(),
+            TaintToleration(),
+            NodeAffinity(handle),
+            NodePorts(handle),
+            NodeResourcesFit(handle),
+            PodTopologySpread(handle, census),
+            InterPodAffinity(handle, census),
+            *devices.plugins,
+        ]
+        last = [
+            self.preemption,
+            NodeResourcesBalancedAllocation(),
+            ImageLocality(handle),
+            DefaultBinder(handle),
+        ]
+        koord = Profile(KOORD_SCHEDULER, [*first, *reservations.plugins, *last])
+        # What it restores for a pod must be known before the stock plugins count pods.
+        koord.pre_filter.sort(key=lambda plugin: plugin not in koord.restore)  # type: ignore[comparison-overlap]
+        self.scheduler = Scheduler(handle, [Profile(DEFAULT_SCHEDULER, [*first, *last]), koord])
+        self._connect(
+            NodeInformer(handle),
+            PodInformer(handle, self.scheduler),
+            census,
+            *koord.plugins,
+            *devices.controllers,
+            *reservations.controllers,
+            GarbageCollector(handle),
+        )
+
+    def settle(self) -> None:
+        """Until nothing is left to do at this moment. Controllers finish before each pod is tried."""
+        run_controllers, pop, schedule = (
+            self.handle.agenda.run,
+            self.handle.queue.pop,
+            self.scheduler.schedule,
+        )
+        run_controllers()
+        while pod := pop():
+            schedule(pod)
+            run_controllers()
+
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """Undoes on exit every write made inside, by playing them backwards to the observers."""
+        store, scheduler = self.handle.store, self.scheduler
+        restore_agenda = self.handle.agenda.snapshot()
+        under_way, attempts = dict(scheduler.binder.under_way), scheduler.attempts
+        outer, journal = store.journal, []
+        store.journal = journal
+        try:
+            yield
+        finally:
+            for key, binding in list(scheduler.binder.under_way.items()):
+                if under_way.get(key) is not binding:
+                    scheduler.binder.abandon(key)
+            store.journal = []
+            for key, old in reversed(journal):
+                store.write(key, store.get(key), old)
+            store.journal = outer
+            restore_agenda()
+            if scheduler.attempts != attempts or scheduler.binder.under_way != under_way:
+                self.handle.queue.activate_all(but=scheduler.binder.under_way)
+
+    def disconnect(self) -> None:
+        for kind, listener in self._listeners:
+            self.handle.store.listeners[kind].remove(listener)
+
+    def _connect(self, *observers: Observer) -> None:
+        store = self.handle.store
+        self._listeners = [(kind, observer.observe) for observer in observers for kind in observer.watches]
+        for kind, objects in store.objects.items():
+            listeners = [listener for watched, listener in self._listeners if watched == kind]
+            store.listeners[kind] += listeners
+            for obj in objects.values():
+                for listener in listeners:
+                    listener(None, obj)

@@ -1,0 +1,153 @@
+"""InterPodAffinity: the pod's own terms, and those of the pods already placed."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from schedspec.kube.objects import Key, Object, dig
+from schedspec.reference.framework import (
+    MAX_SCORE,
+    CycleState,
+    FilterPlugin,
+    NormalizePlugin,
+    PreFilterExtensions,
+    PreFilterPlugin,
+)
+from schedspec.reference.handle import Handle
+from schedspec.reference.infos import NodeInfo, PodInfo
+from schedspec.reference.plugins.affinity_terms import Term, terms_of
+from schedspec.reference.plugins.census import Census, Question
+from schedspec.reference.status import SKIP, Status, unresolvable, unschedulable
+
+_REQUIRED_AFFINITY_WEIGHT = 1
+
+
+class _Count(NamedTuple):
+    term: Term
+    question: Question
+    pods: Counter[str]
+
+    def around(self, node: NodeInfo) -> int:
+        domain = node.labels.get(self.term.topology_key)
+        return 0 if domain is None else self.pods[domain]
+
+
+class _State(NamedTuple):
+    wanted: list[_Count]
+    avoided: list[_Count]
+    repelling: list[_Count]
+    """Other pods' required anti-affinity that selects this one."""
+    scored: list[_Count]
+    matches_itself: bool
+
+
+class InterPodAffinity(PreFilterPlugin, FilterPlugin, PreFilterExtensions, NormalizePlugin):
+    name = "InterPodAffinity"
+    watches = ("Namespace", "Node")
+    weight = 2
+
+    def __init__(self, handle: Handle, census: Census) -> None:
+        self._store, self._cache, self._queue = handle.store, handle.cache, handle.queue
+        self._census = census
+        self._stated: dict[bytes, tuple[Term, dict[Key, PodInfo]]] = {}
+        """Each distinct term of the placed pods, with the pods that state it."""
+        handle.cache.listeners.append(self._pod_changed)
+
+    def observe(self, old: Object | None, new: Object | None) -> None:
+        self._queue.wake(self.name)
+
+    def _pod_changed(self, old: PodInfo | None, new: PodInfo | None) -> None:
+        if old and "affinity" in old.spec:
+            for identity in {term.identity for term in terms_of(old)}:
+                del self._stated[identity][1][old.key]
+                if not self._stated[identity][1]:
+                    del self._stated[identity]
+        if new and "affinity" in new.spec:
+            for term in terms_of(new):
+                self._stated.setdefault(term.identity, (term, {}))[1][new.key] = new
+        if old and new and old.labels == new.labels:
+            return
+        for pod in self._queue.waiting_on(self.name):
+            attracted = new and any(t.attracts and t.selects(new, self._store) for t in terms_of(pod))
+            if attracted or (old and (self._selects(pod, old) or self._selects(old, pod))):
+                self._queue.activate(pod.key)
+
+    def _selects(self, owner: PodInfo, other: PodInfo) -> bool:
+        return any(term.selects(other, self._store) for term in terms_of(owner))
+
+    def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
+        if "affinity" not in pod.spec and not self._stated and not self._cache.nominated:
+            return SKIP
+        own = list(terms_of(pod))
+        others = {identity: term for identity, (term, _) in self._stated.items()}
+        for nominees in self._cache.nominated.values():
+            others |= {term.identity: term for nominee in nominees.values() for term in terms_of(nominee)}
+        about_it = [self._stating(state, term) for term in others.values() if term.selects(pod, self._store)]
+        if not own and not about_it:
+            return SKIP
+        required = [term for term in own if term.weight is None]
+        wanted = [term for term in required if term.attracts]
+        state[self.name] = _State(
+            # Only a pod that meets every required affinity term counts for any of them.
+            wanted=[self._selected(state, term, wanted) for term in wanted],
+            avoided=[self._selected(state, term, [term]) for term in required if not term.attracts],
+            repelling=[count for count in about_it if not count.term.attracts and count.term.weight is None],
+            scored=[self._selected(state, term, [term]) for term in own if term.weight]
+            + [count for count in about_it if count.term.attracts or count.term.weight],
+            matches_itself=all(term.selects(pod, self._store) for term in wanted),
+        )
+        return None
+
+    def _selected(self, state: CycleState, term: Term, all_of: list[Term]) -> _Count:
+        def counts(other: PodInfo) -> bool:
+            return all(each.selects(other, self._store) for each in all_of)
+
+        identity = term.topology_key, *(each.identity for each in all_of)
+        question = Question(identity, dig(term.selector, "matchLabels"), counts, _domain(term))
+        return _Count(term, question, self._census.count(question, but=state.lifted))
+
+    def _stating(self, state: CycleState, term: Term) -> _Count:
+        def counts(other: PodInfo) -> bool:
+            return "affinity" in other.spec and term in terms_of(other)
+
+        question = Question(term.identity, None, counts, _domain(term))
+        _, stating = self._stated.get(term.identity, (term, {}))
+        return _Count(term, question, self._census.count(question, but=state.lifted, among=stating.values()))
+
+    def filter(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> Status | None:
+        notes: _State = state[self.name]
+        if not all(count.around(node) for count in notes.wanted):
+            # The first of a group that only wants its own company has to go somewhere.
+            is_first = notes.matches_itself and not any(count.pods for count in notes.wanted)
+            if not is_first or any(count.term.topology_key not in node.labels for count in notes.wanted):
+                return unresolvable("node(s) didn't match pod affinity rules")
+        if any(count.around(node) for count in notes.avoided):
+            return unschedulable("node(s) didn't match pod anti-affinity rules")
+        if any(count.around(node) for count in notes.repelling):
+            return unschedulable("node(s) didn't satisfy existing pods anti-affinity rules")
+        return None
+
+    def add_pod(self, state: CycleState, pod: PodInfo, added: PodInfo, node: NodeInfo) -> None:
+        self._recount(state[self.name], added, 1)
+
+    def remove_pod(self, state: CycleState, pod: PodInfo, removed: PodInfo, node: NodeInfo) -> None:
+        self._recount(state[self.name], removed, -1)
+
+    def _recount(self, notes: _State, other: PodInfo, sign: int) -> None:
+        for count in (*notes.wanted, *notes.avoided, *notes.repelling):
+            self._census.tally(count.question, count.pods, other, sign)
+
+    def pre_score(self, state: CycleState, pod: PodInfo) -> Status | None:
+        return None if any(count.pods for count in state[self.name].scored) else SKIP
+
+    def score(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> int:
+        scored: list[_Count] = state[self.name].scored
+        return sum((count.term.weight or _REQUIRED_AFFINITY_WEIGHT) * count.around(node) for count in scored)
+
+    def normalize(self, state: CycleState, scores: Sequence[int]) -> Sequence[int]:
+        least, span = min(scores), max(scores) - min(scores)
+        return [MAX_SCORE * (score - least) // span if span else 0 for score in scores]
+
+
+def _domain(term: Term) -> Callable[[NodeInfo], str | None]:
+    return lambda node: node.labels.get(term.topology_key)

@@ -1,0 +1,51 @@
+"""A pod's affinity and anti-affinity terms, resolved against the pod that states them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from schedspec.kube.objects import Key, Object, dig, labels_of
+from schedspec.kube.selectors import selects_labels
+from schedspec.reference.infos import PodInfo, fingerprint
+from schedspec.reference.plugins.census import with_label_keys
+from schedspec.reference.store import Store
+
+
+class Term(NamedTuple):
+    attracts: bool
+    weight: int | None
+    """None for a required term. Negative for a preferred one that repels."""
+    topology_key: str
+    selector: Object | None
+    namespaces: list[str]
+    namespace_selector: Object | None
+
+    @property
+    def identity(self) -> bytes:
+        return fingerprint(self)
+
+    def selects(self, pod: PodInfo, store: Store) -> bool:
+        if not selects_labels(self.selector, pod.labels):
+            return False
+        if pod.namespace in self.namespaces:
+            return True
+        if self.namespace_selector is None:
+            return False
+        namespace = store.get(Key("Namespace", None, pod.namespace))
+        labels = {**(labels_of(namespace) if namespace else {}), "kubernetes.io/metadata.name": pod.namespace}
+        return selects_labels(self.namespace_selector, labels)
+
+
+def terms_of(pod: PodInfo) -> Iterator[Term]:
+    for field, attracts in (("podAffinity", True), ("podAntiAffinity", False)):
+        rules = dig(pod.spec, "affinity", field) or {}
+        for rule in rules.get("requiredDuringSchedulingIgnoredDuringExecution") or ():
+            yield _term(pod, rule, attracts, None)
+        for wish in rules.get("preferredDuringSchedulingIgnoredDuringExecution") or ():
+            yield _term(pod, wish["podAffinityTerm"], attracts, wish["weight"] * (1 if attracts else -1))
+
+
+def _term(pod: PodInfo, rule: Object, attracts: bool, weight: int | None) -> Term:
+    namespace_selector = rule.get("namespaceSelector")
+    namespaces = rule.get("namespaces") or ([pod.namespace] if namespace_selector is None else [])
+    selector = with_label_keys(pod, rule)
+    return Term(attracts, weight, rule["topologyKey"], selector, namespaces, namespace_selector)

@@ -1,0 +1,172 @@
+"""DefaultPreemption: making room for a pod by evicting others of lower priority."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from schedspec.kube.objects import dig
+from schedspec.kube.times import parse_time
+from schedspec.reference.attempt import Attempt
+from schedspec.reference.framework import CycleState, PostFilterPlugin
+from schedspec.reference.handle import Handle
+from schedspec.reference.infos import NodeInfo, PodInfo
+from schedspec.reference.metrics import SCHEDULER
+from schedspec.reference.plugins.budgets import Budgets
+from schedspec.reference.reporting import is_being_preempted, no_nodes_message, with_condition
+from schedspec.reference.status import Code, Status, unresolvable, unschedulable
+
+_NOT_HELPFUL = unresolvable("Preemption is not helpful for scheduling")
+_NO_VICTIMS = unresolvable("No preemption victims found for incoming pod")
+_FEWEST_CANDIDATES = 100
+
+
+class Candidate(NamedTuple):
+    node_name: str
+    victims: list[PodInfo]
+    """The most important first."""
+    violations: int
+
+    def harm(self) -> tuple[float, ...]:
+        highest = self.victims[0]
+        # Shifted above zero, so that one more victim always adds to the sum.
+        total = sum(victim.priority + 2**31 for victim in self.victims)
+        return self.violations, highest.priority, total, len(self.victims), -_start_of(highest)
+
+
+class DefaultPreemption(PostFilterPlugin):
+    name = "DefaultPreemption"
+
+    def __init__(self, handle: Handle) -> None:
+        self._handle = handle
+
+    def post_filter(self, state: CycleState, pod: PodInfo, statuses: Mapping[str, Status]) -> Status | None:
+        assert isinstance(state, Attempt)
+        if pod.is_stand_in:
+            return unschedulable()
+        self._handle.metrics.count(SCHEDULER, "scheduler_preemption_attempts_total")
+        found = self.choose(state, statuses)
+        if isinstance(found, Status):
+            return unschedulable(f"preemption: {found.message}")
+        self._evict(pod, found)
+        return None
+
+    def choose(self, attempt: Attempt, statuses: Mapping[str, Status]) -> Candidate | Status:
+        """The least harmful way in, or why there is none. It changes nothing."""
+        cache, pod = self._handle.cache, attempt.pod
+        if pod.spec.get("preemptionPolicy") == "Never":
+            return unresolvable("not eligible due to preemptionPolicy=Never.")
+        if self._awaits_victims(pod, statuses):
+            return unresolvable("not eligible due to a terminating pod on the nominated node.")
+        hopeful = sum(count for status, count in attempt.tally.items() if status.code is Code.UNSCHEDULABLE)
+        tally = Counter({_NOT_HELPFUL: len(cache.nodes) - hopeful})
+        if hopeful and any(count and priority < pod.priority for priority, count in cache.priorities.items()):
+            if candidates := self._candidates(
+                attempt, statuses, max(_FEWEST_CANDIDATES, hopeful // 10), tally
+            ):
+                return min(candidates, key=Candidate.harm)
+        else:
+            tally[_NO_VICTIMS] = hopeful
+        return unschedulable(no_nodes_message(len(cache.nodes), tally))
+
+    def _awaits_victims(self, pod: PodInfo, statuses: Mapping[str, Status]) -> bool:
+        cache = self._handle.cache
+        node = cache.nodes.get(cache.nomination_of(pod.key) or "")
+        return (
+            node is not None
+            and statuses.get(node.name, _NOT_HELPFUL).code is Code.UNSCHEDULABLE
+            and any(
+                other.priority < pod.priority and is_being_preempted(other.pod)
+                for other in node.pods.values()
+            )
+        )
+
+    def _candidates(
+        self, attempt: Attempt, statuses: Mapping[str, Status], enough: int, tally: Counter[Status]
+    ) -> list[Candidate]:
+        budgets = Budgets(self._handle.store)
+        candidates: list[Candidate] = []
+        within_budgets = False
+        for name, node in self._handle.cache.nodes.items():
+            if statuses.get(name, _NOT_HELPFUL).code is not Code.UNSCHEDULABLE:
+                continue
+            found = _select_victims(attempt, node, budgets)
+            if isinstance(found, Status):
+                tally[found] += 1
+                continue
+            candidates.append(found)
+            within_budgets |= not found.violations
+            if within_budgets and len(candidates) >= enough:
+                break
+        return candidates
+
+    def _evict(self, pod: PodInfo, candidate: Candidate) -> None:
+        handle, store, node_name = self._handle, self._handle.store, candidate.node_name
+        budgets = Budgets(store)
+        for victim in candidate.victims:
+            self._disrupt(pod, victim, node_name)
+            budgets.charge(victim)
+        for key, nominee in list(handle.cache.nominated.get(node_name, {}).items()):
+            if nominee.priority < pod.priority:
+                store.patch(key, {"status": {"nominatedNodeName": None}})
+                handle.queue.activate(key)
+        store.patch(pod.key, {"status": {"nominatedNodeName": node_name}})
+        handle.metrics.count(SCHEDULER, "scheduler_preemption_victims_sum", len(candidate.victims))
+        handle.metrics.count(SCHEDULER, "scheduler_preemption_victims_count")
+
+    def _disrupt(self, pod: PodInfo, victim: PodInfo, node_name: str) -> None:
+        handle = self._handle
+        obj = handle.store.require(victim.key)
+        condition = {
+            "type": "DisruptionTarget",
+            "status": "True",
+            "reason": "PreemptionByScheduler",
+            "message": f"{pod.scheduler_name}: preempting to accommodate a higher priority pod",
+        }
+        handle.store.patch(victim.key, {"status": with_condition(obj, condition, handle.timestamp())})
+        handle.store.delete(victim.key)
+        handle.event(obj, "Preempted", f"Preempted by pod {pod.uid} on node {node_name}")
+        handle.preempted[victim.key] = pod.key
+
+
+def _select_victims(attempt: Attempt, node: NodeInfo, budgets: Budgets) -> Candidate | Status:
+    """Takes off every pod that may go, then puts back as many as still fit, the dearest first."""
+    pod, guards = attempt.pod, attempt.profile.victim
+    if all(other.priority >= pod.priority for other in node.pods.values()):
+        return _NO_VICTIMS
+    view = attempt.view(node).clone()
+    exposed = [
+        other
+        for other in view.pods.values()
+        if other.priority < pod.priority
+        and not other.is_stand_in
+        and not any(guard.protects(attempt, pod, other) for guard in guards if guard not in attempt.skipped)
+    ]
+    if not exposed:
+        return _NO_VICTIMS
+    exposed.sort(key=_importance)
+    for other in exposed:
+        attempt.remove_pod(view, other)
+    victims, violators = exposed, []
+    refusal = attempt.check(view, attempt.filters)
+    if not refusal:
+        victims, violators = [], budgets.violators(exposed)
+        for other in violators + [other for other in exposed if other not in violators]:
+            attempt.add_pod(view, other)
+            if attempt.check(view, attempt.filters):
+                attempt.remove_pod(view, other)
+                victims.append(other)
+    for victim in victims:
+        attempt.add_pod(view, victim)
+    if refusal or not victims:
+        return refusal or _NO_VICTIMS
+    return Candidate(node.name, sorted(victims, key=_importance), sum(v in violators for v in victims))
+
+
+def _importance(pod: PodInfo) -> tuple[int, float]:
+    return -pod.priority, _start_of(pod)
+
+
+def _start_of(pod: PodInfo) -> float:
+    started = dig(pod.pod, "status", "startTime")
+    return parse_time(started) if started else math.inf

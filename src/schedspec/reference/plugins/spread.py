@@ -1,0 +1,161 @@
+"""PodTopologySpread, for the constraints that a pod states itself."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from schedspec.kube.objects import Object, dig
+from schedspec.kube.selectors import accepts_node, selects_labels, untolerated_taint
+from schedspec.reference.framework import (
+    MAX_SCORE,
+    CycleState,
+    FilterPlugin,
+    NormalizePlugin,
+    PreFilterExtensions,
+    PreFilterPlugin,
+)
+from schedspec.reference.handle import Handle
+from schedspec.reference.infos import NodeInfo, PodInfo, fingerprint
+from schedspec.reference.plugins.census import Census, Question, with_label_keys
+from schedspec.reference.status import SKIP, Status, unresolvable, unschedulable
+
+_REASON = "node(s) didn't match pod topology spread constraints"
+_UNLABELLED = -1
+
+
+class _Spread(NamedTuple):
+    constraint: Object
+    question: Question
+    counts: Counter[str]
+    domains: int
+    matches_itself: bool
+
+    def fewest(self) -> int:
+        some_empty = len(self.counts) < self.domains or self.domains < (
+            self.constraint.get("minDomains") or 1
+        )
+        return 0 if some_empty else min(self.counts.values())
+
+
+class _State:
+    def __init__(self, hard: list[_Spread], soft: list[_Spread]) -> None:
+        self.hard, self.soft = hard, soft
+        self.fewest = [spread.fewest() for spread in hard]
+
+
+class PodTopologySpread(PreFilterPlugin, FilterPlugin, PreFilterExtensions, NormalizePlugin):
+    name = "PodTopologySpread"
+    watches = ("Node",)
+    weight = 2
+
+    def __init__(self, handle: Handle, census: Census) -> None:
+        self._queue, self._census = handle.queue, census
+        handle.cache.listeners.append(self._pod_changed)
+
+    def observe(self, old: Object | None, new: Object | None) -> None:
+        if new is None:
+            self._queue.wake(self.name)
+
+    def _pod_changed(self, old: PodInfo | None, new: PodInfo | None) -> None:
+        for pod in self._queue.waiting_on(self.name):
+            selectors = [
+                each.get("labelSelector") for each in pod.spec.get("topologySpreadConstraints") or ()
+            ]
+            if any(
+                other and other.namespace == pod.namespace and selects_labels(selector, other.labels)
+                for other in (old, new)
+                for selector in selectors
+            ):
+                self._queue.activate(pod.key)
+
+    def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
+        constraints = pod.spec.get("topologySpreadConstraints")
+        if not constraints:
+            return SKIP
+        hard = [each for each in constraints if each.get("whenUnsatisfiable") != "ScheduleAnyway"]
+        soft = [each for each in constraints if each not in hard]
+        state[self.name] = _State(
+            *([self._measure(state, pod, each, group) for each in group] for group in (hard, soft))
+        )
+        return None
+
+    def _measure(self, state: CycleState, pod: PodInfo, constraint: Object, group: list[Object]) -> _Spread:
+        spec, selector, label = pod.spec, with_label_keys(pod, constraint), constraint["topologyKey"]
+        labels = {each["topologyKey"] for each in group}
+        by_affinity = constraint.get("nodeAffinityPolicy") != "Ignore"
+        by_taints = constraint.get("nodeTaintsPolicy") == "Honor"
+        # Upstream counts no pod under an empty selector, though the pod itself matches it.
+        is_empty = not any((selector or {}).values())
+
+        def domain_of(node: NodeInfo) -> str | None:
+            eligible = (
+                labels <= node.labels.keys()
+                and (not by_affinity or accepts_node(spec, node.node))
+                and not (by_taints and untolerated_taint(node.taints, spec.get("tolerations")))
+            )
+            return node.labels[label] if eligible else None
+
+        def counts(other: PodInfo) -> bool:
+            return (
+                other.namespace == pod.namespace
+                and not is_empty
+                and selects_labels(selector, other.labels)
+                and not other.pod["metadata"].get("deletionTimestamp")
+            )
+
+        affinity = by_affinity and (spec.get("nodeSelector"), dig(spec, "affinity", "nodeAffinity"))
+        nodes = fingerprint((label, sorted(labels), affinity, by_taints and (spec.get("tolerations"),)))
+        identity = nodes, pod.namespace, fingerprint(selector)
+        question = Question(identity, dig(selector, "matchLabels"), counts, domain_of)
+        return _Spread(
+            constraint,
+            question,
+            self._census.count(question, but=state.lifted),
+            self._census.domains(nodes, domain_of),
+            selects_labels(selector, pod.labels),
+        )
+
+    def filter(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> Status | None:
+        notes: _State = state[self.name]
+        for spread, fewest in zip(notes.hard, notes.fewest, strict=True):
+            domain = node.labels.get(spread.constraint["topologyKey"])
+            if domain is None:
+                return unresolvable(f"{_REASON} (missing required label)")
+            if spread.counts[domain] + spread.matches_itself - fewest > spread.constraint["maxSkew"]:
+                return unschedulable(_REASON)
+        return None
+
+    def add_pod(self, state: CycleState, pod: PodInfo, added: PodInfo, node: NodeInfo) -> None:
+        self._recount(state[self.name], added, 1)
+
+    def remove_pod(self, state: CycleState, pod: PodInfo, removed: PodInfo, node: NodeInfo) -> None:
+        self._recount(state[self.name], removed, -1)
+
+    def _recount(self, notes: _State, other: PodInfo, sign: int) -> None:
+        for index, spread in enumerate(notes.hard):
+            if spread.question.counts(other):
+                self._census.tally(spread.question, spread.counts, other, sign)
+                notes.fewest[index] = spread.fewest()
+
+    def pre_score(self, state: CycleState, pod: PodInfo) -> Status | None:
+        return None if state[self.name].soft else SKIP
+
+    def score(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> int:
+        crowding = 0.0
+        for spread in state[self.name].soft:
+            domain = node.labels.get(spread.constraint["topologyKey"])
+            if domain is None:
+                return _UNLABELLED
+            crowding += (
+                spread.counts[domain] * math.log(spread.domains + 2) + spread.constraint["maxSkew"] - 1
+            )
+        return round(crowding)
+
+    def normalize(self, state: CycleState, scores: Sequence[int]) -> Sequence[int]:
+        labelled = [score for score in scores if score != _UNLABELLED] or [0]
+        least, most = min(labelled), max(labelled)
+        return [
+            0 if score == _UNLABELLED else MAX_SCORE * (most + least - score) // most if most else MAX_SCORE
+            for score in scores
+        ]

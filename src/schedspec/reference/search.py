@@ -1,0 +1,160 @@
+"""Finding the best node without asking about every node."""
+
+from collections import ChainMap, Counter
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from itertools import chain, islice
+from typing import NamedTuple
+
+from schedspec.reference.attempt import Attempt
+from schedspec.reference.cache import Cache
+from schedspec.reference.framework import FilterPlugin, Plugin, ScorePlugin
+from schedspec.reference.ranking import Plan, Ranking
+from schedspec.reference.status import Status
+
+ALL_EXAMINED = 100
+"""Up to this many nodes upstream runs every Filter on each, so that an error on any one stops the pod."""
+_NOT_WORTH_REMEMBERING = 8
+_REMEMBERED_NODES = 500_000
+
+
+class NoFit(NamedTuple):
+    statuses: Mapping[str, Status]
+    """Of the nodes that PreFilter did not leave out."""
+    tally: Counter[Status]
+    """How many nodes gave each Status."""
+
+
+def sample_size(nodes: int) -> int:
+    """How many nodes that fit upstream looks for, by default, before it scores them."""
+    return max(ALL_EXAMINED, nodes * max(5, 50 - nodes // 125) // 100)
+
+
+class Search:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._epoch = cache.epoch
+        self._rankings: dict[Hashable, Ranking] = {}
+        self._wasted: Counter[Hashable] = Counter()
+        """Refusals by lazy Filters, by signature. Once they cost as much as asking all nodes, that is done."""
+        self._next_start = 0
+
+    def find(self, attempt: Attempt) -> str | NoFit | Status:
+        """A node's name, or why there is none, or an error."""
+        cache, pod = self._cache, attempt.pod
+        if self._epoch != cache.epoch:
+            self._epoch = cache.epoch
+            self._rankings.clear()
+        nominated = cache.nodes.get(cache.nomination_of(pod.key) or "")
+        if nominated and not attempt.verdict(nominated):
+            return nominated.name
+        scorers = [
+            plugin
+            for plugin in attempt.profile.score
+            if plugin not in attempt.skipped and not plugin.pre_score(attempt, pod)
+        ]
+        involved: dict[Plugin, None] = dict.fromkeys(chain(attempt.restorers, attempt.filters, scorers))
+        signatures = {plugin: plugin.sign(attempt, pod) for plugin in involved}
+        for label, pool, needed in self._pools(attempt):
+            plan, key = self._plan(attempt, scorers, signatures, len(pool), needed)
+            shared = key is not None and not nominated and len(pool) > _NOT_WORTH_REMEMBERING
+            ranking = self._remembered(plan, (label, key), pool) if shared else None
+            if ranking:
+                name = ranking.best(plan)
+            else:
+                ranking = Ranking()
+                name = self._sample(plan, ranking, pool)
+            if plan.refused and None not in signatures.values():
+                self._wasted[tuple(signatures.values())] += len(plan.refused)
+            if found := plan.error or name:
+                return found
+        assert ranking
+        tally = ranking.tally + Counter(plan.refused.values())
+        if left_out := len(cache.nodes) - tally.total():
+            tally[attempt.left_out()] = left_out
+        return NoFit(ChainMap(plan.refused, ranking.rejections), tally)
+
+    def _pools(self, attempt: Attempt) -> Iterator[tuple[str, Collection[str], ScorePlugin | None]]:
+        """Where to look, in turn. The last holds every node that is owed a verdict."""
+        nodes, narrowed = self._cache.nodes, attempt.node_names
+        if len(nodes if narrowed is None else narrowed) > _NOT_WORTH_REMEMBERING:
+            if attempt.favoured:
+                yield "favoured", attempt.favoured[1], attempt.favoured[0]
+            if attempt.candidates is not None:
+                yield "candidates", attempt.candidates, None
+        yield "all", nodes if narrowed is None else narrowed, None
+
+    def _plan(
+        self,
+        attempt: Attempt,
+        scorers: list[ScorePlugin],
+        signatures: dict[Plugin, Hashable | None],
+        size: int,
+        needed: ScorePlugin | None,
+    ) -> tuple[Plan, Hashable | None]:
+        """The plan, and the key under which its ranking serves other pods too, if it can."""
+        profile = attempt.profile
+        ask_all = (
+            size <= ALL_EXAMINED
+            or attempt.exhaustive
+            or bool(self._wasted and self._wasted[tuple(signatures.values())] >= size)
+        )
+        eager: list[FilterPlugin] = []
+        lazy: list[FilterPlugin] = []
+        for plugin in attempt.filters:
+            is_eager = ask_all or (plugin.cheap and signatures[plugin] is not None) or plugin in scorers  # type: ignore[comparison-overlap]
+            (eager if is_eager else lazy).append(plugin)
+        screens = [plugin for plugin in profile.screen if plugin in lazy]  # type: ignore[comparison-overlap]
+        normalized = [plugin for plugin in profile.normalize if plugin in scorers]
+        plain = [plugin for plugin in scorers if plugin not in normalized]
+        plan = Plan(attempt, eager, screens, lazy, plain, normalized, needed)
+        ranked_by = [
+            (plugin, signature)
+            for plugin, signature in signatures.items()
+            if plugin not in lazy or plugin in attempt.restorers or plugin.name in attempt.narrowed_by
+        ]
+        if any(signature is None for _, signature in ranked_by):
+            return plan, None
+        screened_by = [plugin.sign_screen(attempt, attempt.pod) for plugin in screens]
+        outranks = attempt.pod.priority if self._cache.nominated else None
+        return plan, (profile, outranks, len(lazy), *scorers, *ranked_by, *screened_by)
+
+    def _remembered(self, plan: Plan, key: Hashable, pool: Collection[str]) -> Ranking | None:
+        cache, rankings = self._cache, self._rankings
+        ranking = rankings.pop(key, None)
+        if ranking is None:
+            if len(rankings) * len(cache.nodes) > _REMEMBERED_NODES:
+                least_used = next(iter(rankings))
+                if len(cache.touched) - rankings[least_used].caught_up < len(cache.nodes):
+                    return None
+                del rankings[least_used]
+            ranking, changed = Ranking(), pool
+        elif len(cache.touched) - ranking.caught_up > 4 * len(pool):
+            ranking, changed = Ranking(), pool
+        else:
+            changed = dict.fromkeys(cache.touched[ranking.caught_up :])
+        for name in changed:
+            ranking.drop(name)
+            if name in pool:
+                self._rank(plan, ranking, name)
+        ranking.caught_up = len(cache.touched)
+        rankings[key] = ranking
+        return ranking
+
+    def _sample(self, plan: Plan, ranking: Ranking, pool: Collection[str]) -> str | None:
+        """As upstream: the best of the first so many that fit, going on from where the last search ended."""
+        names = self._cache.node_names() if pool is self._cache.nodes else list(pool)
+        start = self._next_start % len(names) if len(names) > ALL_EXAMINED else 0
+        enough = wanted = sample_size(len(names))
+        for name in chain(islice(names, start, None), islice(names, start)):
+            self._next_start += 1
+            self._rank(plan, ranking, name)
+            if len(ranking.entries) >= enough:
+                if best := ranking.best(plan):
+                    return best
+                enough += wanted
+        return ranking.best(plan)
+
+    def _rank(self, plan: Plan, ranking: Ranking, name: str) -> None:
+        narrowed = plan.attempt.node_names
+        if (node := self._cache.nodes.get(name)) and (narrowed is None or name in narrowed):
+            ranking.rank(plan, node)

@@ -1,0 +1,84 @@
+"""What becomes of a set of manifests, or of a dump of a cluster, once all that is pending has been tried."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from schedspec.kube.gates import Gates
+from schedspec.kube.objects import Key, Object, condition_of, dig, merged
+from schedspec.kube.pods import DEFAULT_SCHEDULER, KOORD_SCHEDULER, is_finished, node_of
+from schedspec.kube.times import parse_time
+from schedspec.reference.cluster import ReferenceCluster
+from schedspec.reference.reporting import is_being_preempted
+
+
+class Simulation(NamedTuple):
+    objects: Sequence[Object]
+    """The scheduling objects as a cluster would then hold them."""
+    notes: dict[Key, Sequence[str]]
+    """For a pod or Reservation that was pending: what it depends on that the model lacks."""
+    held: dict[Key, str]
+    """Why a pod never reached the queue. As in a real cluster, the pod itself does not say."""
+    preempted: dict[Key, Key]
+    """Each victim, which is not among the objects, and the pod for which it went."""
+
+
+def still_cluster(objects: Sequence[Object], gates: Gates | None = None) -> ReferenceCluster:
+    """A cluster of these objects in which nothing has run yet, at the newest creation time among them.
+
+    It records no events, and a deleted pod goes at once.
+    """
+    created = {obj["metadata"].get("creationTimestamp") for obj in objects}
+    cluster = ReferenceCluster(gates, max(map(parse_time, filter(None, created)), default=None), events=False)
+    cluster.store.instant_pods = True
+    with collector_paused():
+        cluster.load(objects)
+    return cluster
+
+
+def simulate(objects: Sequence[Object], gates: Gates | None = None) -> Simulation:
+    """Takes what `read_manifests` or a server gave. The clock stands still, so a dump's age changes nothing."""
+    with collector_paused():
+        current = [
+            _without_verdict(obj) for obj in objects if obj["kind"] != "Pod" or not is_being_preempted(obj)
+        ]
+        cluster = still_cluster(current, gates)
+        store, engine = cluster.store, cluster.engine
+        pending = [
+            *(key for key, obj in store.objects["Reservation"].items() if not dig(obj, "status", "nodeName")),
+            *(key for key, pod in store.objects["Pod"].items() if not node_of(pod) and not is_finished(pod)),
+        ]
+        notes = {key: found for key in pending if (found := cluster.unmodelled(key))}
+        cluster.settle()
+        queued = filter(None, map(engine.handle.queue.get, pending))
+        held = {
+            pod.key: status.message
+            for pod in queued
+            if pod.scheduler_name in engine.scheduler.profiles
+            if (status := engine.scheduler.hold(pod))
+        }
+        return Simulation(cluster.objects(), notes, held, engine.handle.preempted)
+
+
+def _without_verdict(obj: Object) -> Object:
+    """A pending pod's old rejection must not pass for the answer of this run."""
+    if obj["kind"] != "Pod" or "status" not in obj or node_of(obj) or obj["spec"].get("schedulingGates"):
+        return obj
+    verdict = condition_of(obj, "PodScheduled")
+    if not verdict or obj["spec"].get("schedulerName") not in (None, DEFAULT_SCHEDULER, KOORD_SCHEDULER):
+        return obj
+    others = [condition for condition in obj["status"]["conditions"] if condition is not verdict]
+    return merged(obj, {"status": {"conditions": others or None}})
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Objects form no cycles, and Python's cycle collector would walk them all again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
