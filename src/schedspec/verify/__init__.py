@@ -1,0 +1,1 @@
+"""Checks that hold in every scenario, and the fuzzer."""
