@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
-from schedspec.allocator.devices import CounterId, Device, device_taints
+from schedspec.allocator.devices import CounterId, Device, DeviceId, device_taints
 from schedspec.allocator.features import Features
 from schedspec.allocator.pools import NodeView, Pool, PoolId, Slice, gather_pool
 from schedspec.allocator.usage import Usage, allocation_results
@@ -79,6 +79,13 @@ class Inventory:
 
     def slices_of(self, pool: PoolId) -> Iterable[Slice]:
         return self._by_pool[pool].values()
+
+    def device(self, device: DeviceId) -> Device | None:
+        """As the newest generation of its pool describes it."""
+        slices = self._by_pool[device.driver, device.pool].values()
+        newest = max((each.generation for each in slices), default=0)
+        current = (found for each in slices if each.generation == newest for found in each.devices)
+        return next((found for found in current if found.id == device), None)
 
     def taints(self, device: Device) -> list[Object]:
         """The device's own taints and those that rules give it."""

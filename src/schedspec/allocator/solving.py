@@ -60,5 +60,5 @@ def _all_is_unknowable(requests: Sequence[Request], view: NodeView) -> NoFit | N
     for pool in view.pools:
         if pool.incomplete or pool.invalid:
             for option in (option for request in requests for option in request if option.count is None):
-                return NoFit(f"{option}: asks for all devices, but {pool.problem}")
+                return NoFit(f"request {option.name}: asks for all devices, but {pool.problem}")
     return None

@@ -7,12 +7,14 @@ from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
 
+import msgspec
 from cel_expr_python import cel
 from cel_expr_python.ext import ext_bindings, ext_lists, ext_optional, ext_strings
 
 from schedspec.allocator.cel.library import FUNCTIONS, same_value
 from schedspec.allocator.cel.messages import DEVICE_MESSAGE, POOL
 from schedspec.allocator.cel.values import OPAQUE_TYPES, pack, type_of, unpack
+from schedspec.kube.objects import Object
 
 EQUALS = "@equals"
 """Takes both sides as one list, since no parameter can take a value of any type."""
@@ -38,7 +40,6 @@ _NATIVE = [
     "list<string>.join(string) string",
     "strings.quote(string) string",
 ]
-_EXTENSIONS = "extensions: [{name: sets}, {name: two-var-comprehensions}]\n"
 
 
 class Signature(NamedTuple):
@@ -69,14 +70,21 @@ def checker() -> Any:
     overloads = defaultdict(list)
     for text in (*_NATIVE, *FUNCTIONS):
         name, parameters, result, is_method = read_signature(text)
-        overloads[name].append(cel.Overload(text, _type(result), list(map(_type, parameters)), is_method))
-    replaced = ", ".join(f"{{name: '{name}'}}" for name in (*_ORDERINGS, "string"))
+        types = list(map(_declared, parameters))
+        operands = {"target": types[0], "args": types[1:]} if is_method else {"args": types}
+        overloads[name].append({"id": text, "return": _declared(result), **operands})
     variables = {
-        "device": cel.Type(DEVICE_MESSAGE),
-        "device.attributes": _type("map<string,map<string,dyn>>"),
-        "device.capacity": _type("map<string,map<string,Quantity>>"),
+        "device": DEVICE_MESSAGE,
+        "device.attributes": "map<string,map<string,dyn>>",
+        "device.capacity": "map<string,map<string,Quantity>>",
     }
-    return _environment(f"stdlib: {{exclude_functions: [{replaced}]}}", variables, overloads, [])
+    return _environment(
+        {
+            "stdlib": {"exclude_functions": [{"name": name} for name in (*_ORDERINGS, "string")]},
+            "variables": [{"name": name, **_declared(kind)} for name, kind in variables.items()],
+            "functions": [{"name": name, "overloads": each} for name, each in overloads.items()],
+        }
+    )
 
 
 @cache
@@ -95,39 +103,46 @@ def runner() -> Any:
         result = _type(results.pop()) if results in ({"uint"}, {"duration"}) else cel.Type.DYN
         parameters = list(map(_type, kinds))
         overloads[name].append(cel.Overload(f"{name}{kinds}", result, parameters, is_method, _caller(texts)))
-    variables = dict.fromkeys(("device", "device.attributes", "device.capacity"), cel.Type.MAP)
-    return _environment("", variables, overloads, [ext_strings.ExtStrings(2)])
+    return _environment(
+        {},
+        ext_strings.ExtStrings(2),
+        variables=dict.fromkeys(("device", "device.attributes", "device.capacity"), cel.Type.MAP),
+        functions=[cel.FunctionDecl(name, each) for name, each in overloads.items()],
+    )
 
 
-def _environment(
-    config: str, variables: dict[str, Any], overloads: dict[str, list[Any]], extensions: list[Any]
-) -> Any:
+def _environment(config: Object, *extensions: Any, **declarations: Any) -> Any:
+    config = {"extensions": [{"name": "sets"}, {"name": "two-var-comprehensions"}], **config}
     return cel.NewEnv(
         POOL,
-        config=cel.NewEnvConfigFromYaml(_EXTENSIONS + config),
-        variables=variables,
+        config=cel.NewEnvConfigFromYaml(msgspec.json.encode(config).decode()),
         extensions=[
             ext_bindings.ExtBindings(),
             ext_optional.ExtOptional(),
             ext_lists.ExtLists(),
             *extensions,
         ],
-        functions=[cel.FunctionDecl(name, each) for name, each in overloads.items()],
+        **declarations,
     )
 
 
 @cache
-def _type(text: str) -> Any:
-    outer, _, inner = text.removesuffix(">").partition("<")
-    if outer == "list":
-        return cel.Type.List(_type(inner or "dyn"))
-    if outer == "map":
-        return cel.Type.Map(*map(_type, inner.split(",", 1)))
-    if outer == "optional":
-        return cel.Type.AbstractType("optional_type", [_type(inner)])
-    if outer in OPAQUE_TYPES:
-        return cel.Type.AbstractType(f"kubernetes.{outer}")
-    return getattr(cel.Type, "DYN" if outer == "A" else outer.upper())
+def _declared(type_name: str) -> Object:
+    """A type as the engine's configuration spells it."""
+    outer, _, inner = type_name.removesuffix(">").partition("<")
+    if outer == "A":
+        return {"type_name": outer, "is_type_param": True}
+    if not inner:
+        return {"type_name": f"kubernetes.{outer}" if outer in OPAQUE_TYPES else outer}
+    parameters = inner.split(",", 1) if outer == "map" else [inner]
+    return {
+        "type_name": outer.replace("optional", "optional_type"),
+        "params": list(map(_declared, parameters)),
+    }
+
+
+def _type(kind: str) -> Any:
+    return getattr(cel.Type, kind.upper())
 
 
 def _kinds(type_name: str) -> Iterable[str]:
