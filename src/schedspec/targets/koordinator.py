@@ -1,5 +1,7 @@
 """koord-scheduler as a process of this host, beside a local or kind control plane."""
 
+import mmap
+import re
 import shutil
 from pathlib import Path
 
@@ -20,6 +22,9 @@ from schedspec.targets.settings import TargetSettings
 MANIFESTS = Path(__file__).parent / "manifests"
 KOORDINATOR_NAMESPACE = "koordinator-system"
 
+_MODULE_RECORD = b"\nmod\tgithub.com/koordinator-sh/koordinator\t"
+_RELEASE_TAG = re.compile(rb"(v\d+\.\d+\.\d+)\t")
+
 
 def binary_at_hand(settings: TargetSettings) -> Path | None:
     """The one named; else, unless a release to fetch is named, the one on PATH."""
@@ -30,8 +35,14 @@ def binary_at_hand(settings: TargetSettings) -> Path | None:
 
 
 def koordinator_release(settings: TargetSettings, binary: Path) -> Version | None:
-    stamped = stamped_version(binary.absolute())
-    return Version.parse(settings.koordinator_version) if settings.koordinator_version else stamped
+    """The user's word; else the tag that Go recorded in the binary, since --version speaks of Kubernetes."""
+    stamped_version(binary.absolute())  # Refuses what cannot be run.
+    if settings.koordinator_version:
+        return Version.parse(settings.koordinator_version)
+    with binary.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        start = content.rfind(_MODULE_RECORD)
+        tag = _RELEASE_TAG.match(content[start + len(_MODULE_RECORD) : start + 200]) if start >= 0 else None
+    return Version.parse(tag[1].decode()) if tag else None
 
 
 def compatibility_gates(release: Version | None, server: Version) -> dict[str, bool]:
