@@ -4,7 +4,9 @@ The client supplies credentials, TLS and proxies. Its models are left out, since
 they do not know and cost many times more than plain JSON.
 """
 
+import http.client
 import os
+import ssl
 import urllib.request
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,6 +19,7 @@ import tenacity
 import urllib3
 import yaml
 from kubernetes import client, config
+from kubernetes.stream import ws_client
 
 from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.errors import ApiError, InputError, TargetError
@@ -84,6 +87,30 @@ class Connection:
         finally:
             response.close()
             response.release_conn()
+
+    def text_from_pod(self, pod_path: str, port: int, path: str) -> str:
+        """GETs from a pod's HTTPS port with the context's client certificate, by port forwarding."""
+        tls = ssl.create_default_context()
+        # Such a port signs its own certificate. It is the tunnel's end that has been verified.
+        tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
+        tls.load_cert_chain(self.configuration.cert_file, self.configuration.key_file)
+        request = http.client.HTTPConnection("localhost", port)
+        try:
+            url = f"{self.server}{pod_path}/portforward?ports={port}"
+            tunnel = ws_client.portforward_call(self.configuration, "GET", url, headers={}).socket(port)
+            with tunnel.dup() as end:
+                tunnel.close()
+                end.settimeout(self.patience)
+                request.sock = tls.wrap_socket(end)
+            request.request("GET", path)
+            response = request.getresponse()
+            if response.status != 200:
+                raise TargetError(f"{pod_path} answered GET {path} with {response.status} {response.reason}")
+            return response.read().decode(errors="replace")
+        except (client.ApiException, http.client.HTTPException, OSError) as error:
+            raise TargetError(f"could not reach port {port} of {pod_path}: {error}") from None
+        finally:
+            request.close()
 
     def close(self) -> None:
         self._pool.clear()

@@ -26,8 +26,8 @@ def run_lease(run: str) -> Key:
 class Heartbeat:
     """Beats while it is entered. The Leases carry the run's label, and go with the rest of the run."""
 
-    def __init__(self, cluster: ApiServerCluster, run: str) -> None:
-        self._cluster, self._run = cluster, run
+    def __init__(self, cluster: ApiServerCluster, run: str, *, for_nodes: bool) -> None:
+        self._cluster, self._run, self._for_nodes = cluster, run, for_nodes
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._beat, name="schedspec-heartbeat", daemon=True)
 
@@ -47,7 +47,7 @@ class Heartbeat:
             # A server that is away is the scenarios' to report, and the next beat tries again.
             with suppress(SchedspecError):
                 self._renew(run_lease(self._run))
-                if beats % _BEATS_PER_NODE_RENEWAL == 0:
+                if self._for_nodes and beats % _BEATS_PER_NODE_RENEWAL == 0:
                     self.renew_nodes()
 
     def renew_nodes(self) -> None:

@@ -80,7 +80,7 @@ class ApiServerWatch:
             self.close()
 
     def _read_stream(self, source: Source) -> None:
-        # The server ends each stream soon, so that one which has died in silence can be told from a quiet one.
+        # The server ends each stream soon, which tells one that has died in silence from a quiet one.
         lifetime = max(1, int(self._connection.patience / 3))
         with self._connection.stream(
             source.path,

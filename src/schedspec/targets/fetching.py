@@ -22,9 +22,13 @@ class NotInChannel(TargetError):
     """The channel answered, and has no such package for this platform."""
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("SCHEDSPEC_CACHE") or platformdirs.user_cache_dir("schedspec")).absolute()
+
+
 def cached(name: str, fill: Callable[[Path], None]) -> Path:
     """The cache's folder of this name, which `fill` makes on first use. A partial one is never used."""
-    root = Path(os.environ.get("SCHEDSPEC_CACHE") or platformdirs.user_cache_dir("schedspec")).absolute()
+    root = cache_folder()
     folder, complete = root / name, root / name / ".complete"
     if not complete.exists():
         root.mkdir(parents=True, exist_ok=True)

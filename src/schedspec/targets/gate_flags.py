@@ -65,7 +65,7 @@ def require_rules_served(version: Version, gates: Gates, served: Collection[str]
     if watched and watched not in served:
         gate = "DRADeviceTaintRules" if "DRADeviceTaintRules" in gates else "DRADeviceTaints"
         raise TargetError(
-            f"a {version} scheduler with {gate} on watches DeviceTaintRules in {watched}, which the API server"
-            f" does not serve, so it would schedule nothing. Serve it (--runtime-config={watched}=true on"
-            f" kube-apiserver), or pass --feature-gates {gate}=false"
+            f"a {version} scheduler with {gate} on watches DeviceTaintRules in {watched}, which the API"
+            f" server does not serve, so it would schedule nothing. Give kube-apiserver that gate and"
+            f" --runtime-config={watched}=true, or pass --feature-gates {gate}=false"
         )

@@ -67,7 +67,10 @@ def install_kinds(cluster: ApiServerCluster) -> None:
     cluster.create(new_object("Namespace", KOORDINATOR_NAMESPACE))
     for definition in yaml.safe_load_all((MANIFESTS / "koordinator-crds.yaml").read_bytes()):
         cluster.create(definition)
+    await_kinds(cluster)
 
+
+def await_kinds(cluster: ApiServerCluster) -> None:
     def served() -> bool:
         cluster.forget_discovery()
         return serves_koordinator(cluster)

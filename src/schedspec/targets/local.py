@@ -20,10 +20,10 @@ from schedspec.targets.programs import (
     CONTROLLER_MANAGER,
     KOORD_SCHEDULER,
     KUBE_SCHEDULER,
-    HostProgram,
     ProgramSpec,
     free_port,
     stamped_version,
+    start_together,
 )
 from schedspec.targets.releases import kubernetes_programs
 from schedspec.targets.schedulers import scheduler_under_test
@@ -73,14 +73,6 @@ def start_local(folder: Folder, settings: TargetSettings) -> Site:
         folder=str(folder.path),
         programs=[*servers, *clients],
     )
-
-
-def start_together(folder: Folder, specs: list[ProgramSpec]) -> None:
-    programs = [HostProgram(folder, spec) for spec in specs]
-    for program in programs:
-        program.start()
-    for program in programs:
-        program.await_ready()
 
 
 def _release(binaries: Path, settings: TargetSettings) -> Version:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from schedspec.errors import InputError
 from schedspec.kube.gates import parse_gates
 from schedspec.targets.interface import Target
 from schedspec.targets.settings import TargetSettings
@@ -16,6 +17,7 @@ def open_target(settings: TargetSettings, *, fresh: bool = False) -> Iterator[Ta
     A cluster that `schedspec up` keeps with the same settings is used, unless `fresh`. Ask for that to make
     objects outside a sandbox, which would otherwise stay behind in it.
     """
+    _refuse_misplaced(settings)
     if settings.target == "reference":
         from schedspec.targets.reference import ReferenceTarget
 
@@ -39,3 +41,13 @@ def attach_target(shared: Mapping[str, Any]) -> Iterator[Target]:
 
         with attach_real(shared) as target:
             yield target
+
+
+def _refuse_misplaced(settings: TargetSettings) -> None:
+    """Ignoring one of these would give a verdict on something other than what the user named."""
+    if settings.context and settings.target != "existing":
+        raise InputError(
+            f"--context names a cluster for --target existing, but the target is {settings.target}"
+        )
+    if (settings.scheduler or settings.scheduler_config) and settings.target not in ("local", "kind"):
+        raise InputError("--scheduler and --scheduler-config need --target local or --target kind")

@@ -117,6 +117,14 @@ class HostProgram:
         return Connection(self.folder.path / PROGRAMS_KUBECONFIG, CONTEXT, server=server)
 
 
+def start_together(folder: Folder, specs: list[ProgramSpec]) -> None:
+    programs = [HostProgram(folder, spec) for spec in specs]
+    for program in programs:
+        program.start()
+    for program in programs:
+        program.await_ready()
+
+
 def free_port() -> int:
     """Below the range that outgoing connections draw from, so that it stays free over a restart."""
     while True:

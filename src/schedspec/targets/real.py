@@ -9,11 +9,13 @@ import msgspec
 
 from schedspec.cluster.apiserver import ApiServerCluster
 from schedspec.cluster.faults import FaultInjector
+from schedspec.cluster.node_guard import NodeGuardedCluster
 from schedspec.errors import InputError, SchedspecError
 from schedspec.kube.faults import Fault
 from schedspec.kube.gates import Gates
 from schedspec.targets.folder import Folder
-from schedspec.targets.programs import HostProgram, Program, ProgramSpec
+from schedspec.targets.pod_programs import ChartScheduler, StaticPod
+from schedspec.targets.programs import KOORD_SCHEDULER, HostProgram, Program, ProgramSpec
 from schedspec.targets.site import Site
 from schedspec.targets.turns import take_turn
 
@@ -22,7 +24,7 @@ class RealTarget:
     def __init__(self, site: Site, run: str) -> None:
         self.site, self.run = site, run
         self.capabilities = site.capabilities()
-        self.cluster = ApiServerCluster.connect(
+        self.cluster = (ApiServerCluster if site.folder else NodeGuardedCluster).connect(
             Path(site.kubeconfig) if site.kubeconfig else None, site.context
         )
         self.folder = Folder(Path(site.folder)) if site.folder else None
@@ -79,7 +81,9 @@ class RealTarget:
 
     def _program(self, spec: ProgramSpec) -> Program:
         assert self.folder
-        return HostProgram(self.folder, spec)
+        if spec.command:
+            return HostProgram(self.folder, spec)
+        return (ChartScheduler if spec.name == KOORD_SCHEDULER else StaticPod)(self.cluster, spec)
 
     def _require(self, need: str) -> None:
         if self.capabilities.lacks([need]):

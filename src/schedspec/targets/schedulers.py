@@ -3,9 +3,8 @@
 import json
 from pathlib import Path
 
-import yaml
-
 from schedspec.errors import InputError
+from schedspec.kube.documents import parse_documents, read_text
 from schedspec.kube.gates import parse_gates
 from schedspec.kube.objects import Object, merged
 from schedspec.kube.pods import DEFAULT_SCHEDULER
@@ -29,7 +28,7 @@ _FORCED = {"clientConnection": {"kubeconfig": KUBECONFIG}, "leaderElection": {"l
 
 
 def scheduler_program(folder: Folder, name: str, binary: Path, config: Object) -> ProgramSpec:
-    file = folder.write(f"{name}.json", json.dumps(merged(merged(_DEFAULTS, config), _FORCED), default=str))
+    file = folder.write(f"{name}.json", json.dumps(merged(merged(_DEFAULTS, config), _FORCED)))
     port = free_port()
     command = [str(binary.absolute()), f"--config={file}", *serving_flags(port)]
     return ProgramSpec(name, command, port, scheduler_name=config["profiles"][0]["schedulerName"])
@@ -77,14 +76,7 @@ def _config(settings: TargetSettings, default_name: str) -> Object:
 
 
 def _read_config(file: Path) -> Object:
-    try:
-        config = yaml.safe_load(file.read_bytes())
-    except OSError as error:
-        raise InputError(str(error.strerror), str(file)) from None
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = getattr(error, "problem", None) or "it is not text"
-        raise InputError(f"this is not valid YAML: {cause}", str(file), mark and mark.line + 1) from None
+    config = next(iter(parse_documents(read_text(file), str(file))), None)
     if not isinstance(config, dict) or config.get("kind") != _CONFIG_KIND:
         raise InputError(f"this is not a {_CONFIG_KIND}", str(file))
     profiles = config.get("profiles") or []

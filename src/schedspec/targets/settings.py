@@ -1,5 +1,7 @@
 """How a target is chosen. Every option, ini key and variable is derived from these fields."""
 
+# ruff: noqa: RUF009 - `_setting` only calls `field`.
+
 import os
 from dataclasses import dataclass, field, fields
 from pathlib import Path

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from schedspec.cluster.apiserver import ApiServerCluster
 from schedspec.cluster.capabilities import Capabilities
+from schedspec.errors import InputError
 from schedspec.kube.gates import Gates
 from schedspec.kube.pods import DEFAULT_SCHEDULER
 from schedspec.kube.versions import Version
@@ -26,6 +27,11 @@ class Site:
     folder: str | None = None
     """Present if schedspec made the cluster."""
     programs: list[ProgramSpec] = field(default_factory=list)
+
+    def summary(self) -> str:
+        return ", ".join(
+            f"{name} {version or '(version unknown)'}" for name, version in self.components.items()
+        )
 
     def capabilities(self) -> Capabilities:
         return Capabilities(
@@ -51,3 +57,11 @@ def served_extras(cluster: ApiServerCluster, scheduler: Version, gates: Gates) -
 def common_gates(server: Gates, scheduler: Gates) -> dict[str, bool]:
     """A feature works only if both programs have it on."""
     return {name: bool(server.get(name) and scheduler.get(name)) for name in {**server, **scheduler}}
+
+
+def image_release(image: str) -> Version | None:
+    """The release that an image's tag names, if it names one."""
+    try:
+        return Version.parse(image.partition("@")[0].rpartition(":")[2])
+    except InputError:
+        return None

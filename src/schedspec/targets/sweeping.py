@@ -1,0 +1,54 @@
+"""Removing what killed runs left behind."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from schedspec.cluster.apiserver import ApiServerCluster
+from schedspec.cluster.heartbeat import living_runs
+from schedspec.cluster.leftovers import objects_by_run, remove_run
+from schedspec.errors import TargetError
+from schedspec.targets import kept
+from schedspec.targets.existing import named_cluster
+from schedspec.targets.folder import abandoned_folders, remove
+from schedspec.targets.settings import TargetSettings
+
+
+def sweep(settings: TargetSettings, *, dry_run: bool) -> Iterator[str]:
+    """Yields a line for each run or folder, once it has been dealt with."""
+    if settings.context or settings.kubeconfig:
+        yield from _sweep_cluster(named_cluster(settings, read_only=dry_run), dry_run)
+        return
+    for folder in abandoned_folders():
+        if not dry_run:
+            remove(folder)
+        yield f"{'Would remove' if dry_run else 'Removed'} the abandoned cluster in {folder.path}."
+    for found in filter(None, map(kept.running, kept.KEEPABLE)):
+        cluster = ApiServerCluster.connect(
+            Path(str(found.site.kubeconfig)), found.site.context, read_only=dry_run
+        )
+        yield from _sweep_cluster(cluster, dry_run)
+
+
+def _sweep_cluster(cluster: ApiServerCluster, dry_run: bool) -> Iterator[str]:
+    with closing(cluster):
+        # Objects first: a run makes its Lease before anything else, so one seen here has had a Lease.
+        runs = objects_by_run(cluster)
+        living = living_runs(cluster, runs)
+        failures = []
+        for run, objects in sorted(runs.items()):
+            if run in living:
+                yield f"Spared run {run}, which is alive."
+                continue
+            counts = ", ".join(
+                f"{count} {kind}" for kind, count in Counter(obj["kind"] for obj in objects).items()
+            )
+            try:
+                if not dry_run:
+                    remove_run(cluster, run)
+                yield f"{'Would remove' if dry_run else 'Removed'} run {run}: {counts}."
+            except TargetError as error:
+                failures.append(str(error))
+        if failures:
+            raise TargetError("\n".join(failures))
