@@ -2,10 +2,13 @@
 
 from schedspec.kube.faults import FaultPoint
 from schedspec.kube.objects import merged
+from schedspec.kube.pods import node_of
 from schedspec.reference.framework import CycleState, PreBindPlugin
 from schedspec.reference.handle import Handle
 from schedspec.reference.infos import PodInfo
 from schedspec.reference.status import Status
+
+_BEFORE_RESERVE = "the pod before Reserve"
 
 
 class DefaultPreBind(PreBindPlugin):
@@ -23,12 +26,16 @@ class DefaultPreBind(PreBindPlugin):
 
 
 def assume(handle: Handle, state: CycleState, pod: PodInfo, annotation: str, text: str) -> None:
-    """Puts the annotation on the cache's copy of the pod, and keeps it for DefaultPreBind.
-
-    All use is read from the cache, so it counts from now on, and ends when a failed pod is forgotten.
-    """
+    """Keeps the annotation for DefaultPreBind, and puts it on the cache's pod, from which all use is read."""
     state.setdefault(DefaultPreBind.name, {})[annotation] = text
     assumed = handle.cache.pods[pod.key]
-    handle.cache.put(
-        assumed.replace(pod=merged(assumed.pod, {"metadata": {"annotations": {annotation: text}}}))
-    )
+    state.setdefault(_BEFORE_RESERVE, assumed)
+    annotated = merged(assumed.pod, {"metadata": {"annotations": {annotation: text}}})
+    handle.cache.put(assumed.replace(pod=annotated))
+
+
+def forget(handle: Handle, state: CycleState, pod: PodInfo) -> None:
+    """Undoes every `assume` of this attempt, unless someone else has bound the pod meanwhile."""
+    before, cached = state.pop(_BEFORE_RESERVE, None), handle.cache.pods.get(pod.key)
+    if before and cached and not node_of(cached.pod):
+        handle.cache.put(before)

@@ -15,7 +15,7 @@ from schedspec.reference.framework import (
 )
 from schedspec.reference.handle import Handle
 from schedspec.reference.infos import NodeInfo, PodInfo, fingerprint
-from schedspec.reference.koordinator.annotating import assume
+from schedspec.reference.koordinator.annotating import assume, forget
 from schedspec.reference.koordinator.choice import Chooser
 from schedspec.reference.koordinator.device_requests import DeviceRequest, device_requests
 from schedspec.reference.koordinator.holdings import Holdings
@@ -80,7 +80,8 @@ class DeviceShare(PreFilterPlugin, FilterPlugin, NormalizePlugin, ReservePlugin)
         return None
 
     def unreserve(self, state: CycleState, pod: PodInfo, node_name: str) -> None:
-        """The shares go with the cache's copy of the pod. As upstream, a written annotation stays."""
+        """As upstream, a written annotation stays. It counts for nothing while the pod is unbound."""
+        forget(self._handle, state, pod)
 
     def _offer(self, state: CycleState, node: NodeInfo) -> Offer:
         holdings = self._holdings.on(node.name)

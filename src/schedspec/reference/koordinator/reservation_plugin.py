@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 from schedspec.errors import InputError
 from schedspec.kube.koordinator import RESERVATION_ALLOCATED, allocated_annotation, reservation_of
+from schedspec.kube.pods import node_of
 from schedspec.kube.selectors import accepts_node
 from schedspec.reference.framework import (
     MAX_SCORE,
@@ -18,7 +19,7 @@ from schedspec.reference.framework import (
 )
 from schedspec.reference.handle import Handle
 from schedspec.reference.infos import NodeInfo, PodInfo, fingerprint
-from schedspec.reference.koordinator.annotating import assume
+from schedspec.reference.koordinator.annotating import assume, forget
 from schedspec.reference.koordinator.choice import Chooser
 from schedspec.reference.koordinator.device_requests import device_requests
 from schedspec.reference.koordinator.holdings import Holdings
@@ -86,8 +87,8 @@ class ReservationPlugin(
     def filter(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> Status | None:
         chooser: Chooser = state[self.name]
         holdings = self.holdings.on(node.name)
-        if chooser.wishes.ignores or not holdings:
-            return unresolvable(NO_MATCH) if chooser.wishes.affinity and not holdings else None
+        if chooser.wishes.ignores or not (holdings or chooser.wishes.affinity):
+            return None
         matched = chooser.matched_on(node)
         fits = [chooser.fit(holding, node) for holding in matched if chooser.draws_on(holding)]
         chooser.chosen[node.name] = chooser.best(fits)
@@ -141,8 +142,9 @@ class ReservationPlugin(
         return None
 
     def unreserve(self, state: CycleState, pod: PodInfo, node_name: str) -> None:
+        forget(self._handle, state, pod)
         current = None if pod.is_stand_in else self._handle.store.get(pod.key)
-        if current and reservation_of(current) and not current["spec"].get("nodeName"):
+        if current and reservation_of(current) and not node_of(current):
             self._handle.store.patch(pod.key, {"metadata": {"annotations": {RESERVATION_ALLOCATED: None}}})
 
     def _reachable(self, chooser: Chooser, names: Iterable[str]) -> Iterator[NodeInfo]:

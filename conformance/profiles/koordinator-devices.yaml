@@ -1,0 +1,10 @@
+title: Koordinator DeviceShare
+core: [DEV-GPU, DEV-OTHER, DEV-SHARE, DEV-HEALTH, DEV-RESERVED, DEV-PREEMPT]
+extended:
+  choice: [DEV-CHOICE]
+  topology: [DEV-TOPOLOGY]
+  restart: [DEV-RESTART]
+  # What the code does and no document promises.
+  details: [DEV-DETAIL]
+  # What must hold, in cases where upstream has confirmed no fault.
+  safety: [DEV-SAFETY]
