@@ -67,6 +67,6 @@ def temporary_folder(config: pytest.Config) -> Path:
 
 def show_paths_from_rootdir(config: pytest.Config) -> None:
     """From the working folder, the bundled suite is a long way off."""
-    config.cwd_relative_nodeid = str  # type: ignore[method-assign, assignment]
+    config.cwd_relative_nodeid = lambda nodeid: nodeid  # type: ignore[method-assign]
     if terminal := config.pluginmanager.get_plugin("terminalreporter"):
         terminal.startpath = config.rootpath

@@ -156,11 +156,22 @@ class _Attempt:
         # A broken target may give no evidence, and the failure stands without it.
         with suppress(SchedspecError):
             failure.timeline = timeline(context.sandbox.history, self._begun)
-            self.record.objects = format_yaml(
-                {"apiVersion": "v1", "kind": "List", "items": context.sandbox.objects()}
-            )
+            self.record.objects = self._snapshot(context)
         if isinstance(error, StepFailed):
             try:
                 failure.explanation = context.explain(error) or None
             except Exception as trouble:
                 failure.explanation = f"No explanation could be made: {describe_error(trouble)}"
+
+    def _snapshot(self, context: Context) -> str:
+        # A user's cluster may have added anything to the sandbox's pods.
+        from schedspec.explore.allow_list import allowed
+        from schedspec.kube.manifests.snapshots import Origin, snapshot_document
+
+        capabilities = context.target.capabilities
+        origin = Origin(
+            source=f"scenario {self.record.result.id}",
+            kubernetes=str(capabilities.kubernetes),
+            feature_gates=dict(capabilities.gates),
+        )
+        return format_yaml(snapshot_document(map(allowed, context.sandbox.objects()), origin))

@@ -1,0 +1,99 @@
+"""Runs that are interrupted, and schedulers that die or fall silent."""
+
+from pathlib import Path
+
+import pytest
+
+from schedspec.cluster.timeouts import TIMEOUTS
+from tests.conformance.builders import feature, scenario
+
+HOME = str(Path.home())
+SIGNALS = """
+import os, signal
+from schedspec.steps import then
+
+@then("the run gets {name:text}")
+def run_gets(context, name):
+    os.kill(os.getpid(), getattr(signal, name))
+
+@then("the scheduler gets {name:text}")
+def scheduler_gets(context, name):
+    os.kill(context.target.folder.ask("describe", "kube-scheduler")["pid"], getattr(signal, name))
+    context.sandbox.prove_seen(afresh=True)
+    context.sandbox.prove_seen(afresh=True)
+
+@then("the run is noted")
+def noted(context):
+    open(f"{context.target.run}-{os.getpid()}.run", "w").close()
+"""
+
+
+def around(then):
+    return feature(scenario("Before"), scenario("During", then=then), scenario("After"), scenario("Last"))
+
+
+@pytest.fixture
+def project(project):
+    project.write("conftest.py", SIGNALS)
+    return project
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_an_interrupted_run_says_so(project, name):
+    project.write("a.feature", around(f"the run gets {name}"))
+    assert project.schedspec("run", ".", "--report", "out").ret == 2
+    assert list(project.outcomes().values()) == ["passed", "skipped", "skipped", "skipped"]
+    assert project.report()["interruption"] == "the run stopped with 3 scenarios left"
+
+
+def test_a_killed_run_leaves_no_earlier_success_behind(project):
+    project.write("a.feature", around("the run gets SIGKILL"))
+    project.pytest("-k", "Before", "--schedspec-report=out")
+    assert project.report()["complete"]
+    project.schedspec("run", ".", "--report", "out")
+    assert (project.report()["complete"], project.outcomes()) == (False, {})
+
+
+def test_a_dead_worker_costs_its_scenario(project):
+    project.write("a.feature", around("the run gets SIGKILL"))
+    assert project.pytest("-n", "1", "--schedspec-report=out").ret == 2
+    assert list(project.outcomes().values()) == ["passed", "error", "passed", "passed"]
+
+
+def test_a_target_that_cannot_be_opened(project):
+    project.write("a.feature", feature(scenario("A")))
+    result = project.pytest("--schedspec-target=existing", "--schedspec-report=out")
+    assert result.ret == 2
+    assert "context" in project.report()["interruption"]
+    assert {profile["verdict"] for profile in project.report()["profiles"]} <= {"none"}
+
+
+@pytest.fixture
+def on_local(project, monkeypatch):
+    monkeypatch.setenv("HOME", HOME)  # pytester has moved it, and the fetched programs are cached there.
+    return lambda *arguments: project.pytest("--schedspec-target=local", "--schedspec-report=out", *arguments)
+
+
+def test_a_crash_costs_only_the_running_scenario(project, on_local):
+    project.write("a.feature", around("the scheduler gets SIGQUIT"))
+    assert on_local().ret == 2
+    assert list(project.outcomes().values()) == ["passed", "error", "passed", "passed"]
+    failure = project.report()["scenarios"][1]["failure"]
+    assert failure["crash"]
+    assert "kube-scheduler" in failure["message"]
+
+
+def test_a_silent_scheduler_is_given_up_on(project, on_local, monkeypatch):
+    monkeypatch.setitem(vars(TIMEOUTS), "answer", 4)
+    project.write("a.feature", around("the scheduler gets SIGSTOP"))
+    assert on_local().ret == 2
+    assert list(project.outcomes().values()) == ["passed", "error", "error", "error"]
+    for later in project.report()["scenarios"][2:]:
+        assert later["failure"]["message"].startswith("not tried")
+
+
+def test_one_plane_serves_all_workers(project, on_local):
+    project.write("a.feature", feature(*(scenario(f"S{n}", then="the run is noted") for n in range(4))))
+    assert on_local("-n", "2").ret == 0
+    first, second = (file.name.rpartition("-")[0] for file in project.path.glob("*.run"))
+    assert first == second

@@ -1,0 +1,113 @@
+import pytest
+
+from schedspec.conformance.known_issues import KnownIssue, Symptom, issues_of, read_known_issues
+from schedspec.errors import InputError, InvariantBroken, SchedulerCrashed, StepFailed, TargetError
+from tests.conformance.builders import capabilities, feature, scenario
+
+ISSUE = """\
+- id: ours-1
+  title: Large pods stay pending
+  component: kube-scheduler
+  versions: [">=1.30"]
+  link: https://example.com/1
+  fails:
+    - {scenario: A-1, step: is bound}
+"""
+
+
+@pytest.fixture
+def run(project):
+    def run(text, *arguments, issue=ISSUE):
+        project.write("a.feature", feature(text))
+        project.write("issues.yaml", issue)
+        return project.pytest("--schedspec-known-issues=issues.yaml", "--schedspec-report=out", *arguments)
+
+    return run
+
+
+def test_a_known_issue_does_not_fail_the_run_unless_asked(project, run):
+    failing = scenario("A", tags="@id:A-1", cpu=3)
+    result = run(failing)
+    result.stdout.fnmatch_lines(
+        ["known issue ours-1 (A-1): Large pods stay pending", "*0 passed, 1 known issue*"]
+    )
+    assert (result.ret, project.outcomes()) == (0, {"A": "known-issue"})
+    assert run(failing, "--schedspec-fail-on-known-issues").ret == 1
+
+
+def test_one_that_fails_elsewhere_is_a_failure(project, run):
+    assert run(scenario("A", tags="@id:A-1", then='pod "p" stays pending')).ret == 1
+    assert project.outcomes() == {"A": "failed"}
+
+
+def test_a_steady_one_that_passes_is_reported(project, run):
+    passing = scenario("A", tags="@id:A-1")
+    result = run(passing)
+    result.stdout.fnmatch_lines(["known issue ours-1 did not show: A-1 passed"])
+    assert (result.ret, project.report()["knownIssues"][0]["passed"]) == (0, ["A-1"])
+    assert run(passing, "--schedspec-strict").ret == 1
+    assert run(passing, "--schedspec-strict", issue=ISSUE + "  intermittent: true\n").ret == 0
+
+
+@pytest.mark.parametrize(
+    ("version", "applies"),
+    [
+        ("1.36.1", True),
+        ("v1.36.1-eks-5e0fdde", True),
+        ("1.36.2", False),
+        (None, False),
+        ("v0.0.0-master", False),
+    ],
+)
+def test_an_unknown_version_excuses_nothing(version, applies):
+    issue = KnownIssue("x", "X", "kube-scheduler", ("<=1.36.1", "==1.38.*"), "link", (Symptom(crash="x"),))
+    assert (issue in issues_of(capabilities(version=version), [issue])) == applies
+
+
+def test_no_bundled_issue_excuses_the_reference():
+    assert issues_of(capabilities("reference"), []) == []
+
+
+@pytest.mark.parametrize(
+    ("symptom", "only"),
+    [({"step": "is bound"}, 0), ({"invariant": "node-overdrawn"}, 1), ({"crash": "index out of r.nge"}, 2)],
+)
+def test_each_symptom_matches_its_own_kind_of_error(symptom, only):
+    errors = [
+        StepFailed("index out of range", ""),
+        InvariantBroken("node-overdrawn", "", ""),
+        SchedulerCrashed("panic: index out of range"),
+        InvariantBroken("device-held-twice", "", ""),
+        SchedulerCrashed("panic: nil map"),
+        TargetError("index out of range"),
+    ]
+    symptom = Symptom(scenario="A-1", **symptom)
+    assert [error for error in errors if symptom.shows_as("A-1[x]", "Then p is bound", error)] == [
+        errors[only]
+    ]
+    assert not symptom.shows_as("A-10", "Then p is bound", errors[only])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("step:", "stop:", ":7: Object contains unknown field `stop`"),
+        (", step: is bound", "", ":7: say where it fails"),
+        ("scenario: A-1, ", "", ":7: `scenario` is missing"),
+        ("step: is bound", "crash: (", ":7: `crash` is not a regular expression"),
+        ('">=1.30"', '"1.30"', ":1: Invalid specifier"),
+        ('[">=1.30"]', "1.30", ":4: Expected `array`"),
+        ("title: Large", "title: a: Large", ":2: this is not YAML"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_line(tmp_path, old, new, complaint):
+    (tmp_path / "i.yaml").write_text(ISSUE.replace(old, new))
+    with pytest.raises(InputError, match=f"i.yaml{complaint}"):
+        read_known_issues([tmp_path / "i.yaml"])
+
+
+def test_a_file_from_windows_reads_the_same(tmp_path):
+    (tmp_path / "a").write_text(ISSUE)
+    (tmp_path / "b").write_text(ISSUE, encoding="utf-8-sig", newline="\r\n")
+    first, second = read_known_issues([tmp_path / "a", tmp_path / "b"])
+    assert first == second
