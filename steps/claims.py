@@ -149,7 +149,7 @@ def claim_named(context: Context, name: str) -> str:
                 "extended", dig(pod, "status", "extendedResourceClaimStatus", "resourceClaimName")
             )
             if (claim := claims.get(reference)) in claim_names(pod):
-                return claim
+                return str(claim)
         return None
 
     evidence.require_known(context.sandbox, "Pod", pod_name)
@@ -174,7 +174,7 @@ def stage_allocation(
 
     A doc string is merged over the allocation.
     """
-    sandbox = context.sandbox
+    sandbox, name = context.sandbox, claim_named(context, name)
     request = sandbox.require("ResourceClaim", name)["spec"]["devices"]["requests"][0]
     allocation: Object = {
         "devices": {"results": [_result(context, request, device, node) for device in devices]}
@@ -186,6 +186,14 @@ def stage_allocation(
     sandbox.patch("ResourceClaim", name, {"metadata": {"finalizers": [builders.CLAIM_FINALIZER]}})
     allocation = merged(allocation, yaml_map(doc)) if doc else allocation
     sandbox.patch("ResourceClaim", name, {"status": {"allocation": allocation}}, status=True)
+
+
+@given('claim "{name}" was reserved for pod "{pod}"')
+def stage_reservation(context: Context, name: str, pod: str) -> None:
+    """Writes the consumer that an earlier scheduling would have left."""
+    consumer = {"resource": "pods", "name": pod, "uid": context.sandbox.require("Pod", pod)["metadata"]["uid"]}
+    change = {"status": {"reservedFor": [consumer]}}
+    context.sandbox.patch("ResourceClaim", claim_named(context, name), change, status=True)
 
 
 def _result(context: Context, request: Object, name: str, node: str | None) -> Object:

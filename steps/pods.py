@@ -46,7 +46,7 @@ def _tolerating(pod: Object, tolerations: list[Object]) -> Object:
 
 
 @pod_trait("with host port {port:int}")
-def _with_host_port(pod: Object, port: int) -> Object:
+def with_host_port(pod: Object, port: int) -> Object:
     main = pod["spec"]["containers"][0]
     ports = [*main.get("ports", ()), {"containerPort": port, "hostPort": port}]
     return {"spec": {"containers": [{**main, "ports": ports}]}}

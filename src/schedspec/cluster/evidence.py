@@ -164,7 +164,7 @@ def _is_refusal(obj: Object, words: str | None) -> bool:
     if is_placed(obj) or rejection is None:
         return False
     if words is None:
-        return dig(condition_of(obj, "PodScheduled"), "reason") != "SchedulerError"
+        return (condition_of(obj, "PodScheduled") or {}).get("reason") != "SchedulerError"
     return words.casefold() in rejection.casefold()
 
 

@@ -84,7 +84,7 @@ def _meets_all(requirements: list[Object] | None, labels: Mapping[str, str]) -> 
 
 
 def _meets(requirement: Object, value: str | None) -> bool:
-    values = requirement.get("values") or ()
+    values = requirement.get("values") or []
     match requirement["operator"]:
         case "In":
             return value in values

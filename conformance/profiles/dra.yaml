@@ -1,0 +1,16 @@
+title: Dynamic resource allocation
+core: [DRA-CLAIM, DRA-CEL, DRA-ALL, DRA-POOL, DRA-MATCH, DRA-SHARE, DRA-TEMPLATE, DRA-CONFIG, DRA-API]
+extended:
+  waking: [DRA-WAKE]
+  prioritized-list: [DRA-ALT, DRA-ALTCONFIG]
+  admin-access: [DRA-ADMIN]
+  device-taints: [DRA-TAINT, DRA-EVICT]
+  taint-rules: [DRA-RULE]
+  partitionable-devices: [DRA-PART]
+  consumable-capacity: [DRA-CAP, DRA-DISTINCT]
+  binding-conditions: [DRA-BIND]
+  extended-resources: [DRA-EXT]
+  restart: [DRA-RESTART]
+  metrics: [DRA-METRIC]
+  # What must hold, in cases where upstream has confirmed no fault.
+  safety: [DRA-ISOLATION, DRA-FUZZ]

@@ -1,0 +1,107 @@
+@schedspec @needs:dra @exclusive
+Feature: Restarts, feature gates and metrics
+
+  Background:
+    Given a node "worker"
+    And a device class "gpu" for driver "gpu.example.com"
+    And a claim "c" for 1 "gpu" device
+
+  @needs:restart
+  Rule: A restarted scheduler works from what is stored
+    Source: KEP-4381 https://kep.k8s.io/4381
+
+    @id:DRA-RESTART-1
+    Scenario: Devices stay taken across a restart
+      Given node "worker" has 2 devices
+      And a claim "second" for 1 "gpu" device
+      And pod "a" runs with claim "c"
+      When the scheduler restarts
+      And pod "b" asks for claim "second"
+      Then claim "second" is allocated "d1"
+
+    @id:DRA-RESTART-2 @needs:binding-conditions
+    Scenario: With binding conditions off, an allocation has no timestamp
+      Source: KEP-5007 https://kep.k8s.io/5007
+
+      Given the scheduler restarts with "DRADeviceBindingConditions=false"
+      And node "worker" has 1 device
+      When pod "p" asks for claim "c"
+      Then claim "c" has:
+        """
+        status: {allocation: {allocationTimestamp: null, devices: {results: [{device: d0}]}}}
+        """
+
+    @id:DRA-RESTART-3 @needs:binding-conditions @since:1.36
+    Scenario: With binding conditions off, a device that has them is passed over
+      Source: KEP-5007 https://kep.k8s.io/5007
+
+      Given the scheduler restarts with "DRADeviceBindingConditions=false"
+      And node "worker" has devices:
+        | name | binding conditions | failure conditions |
+        | d0   | Attached           | AttachFailed       |
+        | d1   |                    |                    |
+      When pod "p" asks for claim "c"
+      Then claim "c" is allocated "d1"
+
+    @id:DRA-RESTART-4 @needs:partitionable-devices
+    Scenario: With partitions off, a device that draws on counters is not used
+      Source: KEP-4815 https://kep.k8s.io/4815
+
+      Given the scheduler restarts with "DRAPartitionableDevices=false"
+      And node "worker" has devices sharing "slots=1":
+        | name | consumes |
+        | d0   | slots=1  |
+      When pod "p" asks for claim "c"
+      Then pod "p" stays pending with "cannot allocate all claims"
+
+    @id:DRA-RESTART-5 @needs:consumable-capacity
+    Scenario: With consumable capacity off, a shareable device is given out once
+      Source: KEP-5075 https://kep.k8s.io/5075
+
+      Given the scheduler restarts with "DRAConsumableCapacity=false"
+      And node "worker" has devices:
+        | shareable |
+        | yes       |
+      And a claim "second" for 1 "gpu" device
+      And pod "a" runs with claim "c"
+      When pod "b" asks for claim "second"
+      Then pod "b" stays pending with "cannot allocate all claims"
+
+  @needs:metrics
+  Rule: The control plane counts what it does
+
+    @id:DRA-METRIC-1 @since:1.37
+    Scenario: A claim made from a template is counted
+      Source: KEP-4381 https://kep.k8s.io/4381
+
+      Given node "worker" has 1 device
+      And a claim template "t" for 1 "gpu" device
+      And the metrics are noted
+      When pod "p" asks for a claim from "t"
+      Then pod "p" is bound
+      And metric "dynamic_resource_allocation_resourceclaim_creates_total" labelled "status=success" has grown by 1
+
+    @id:DRA-METRIC-2 @needs:extended-resources @since:1.37
+    Scenario: A claim made for an extended resource is counted
+      Source: KEP-5004 https://kep.k8s.io/5004
+
+      Given node "worker" has 1 device
+      And a device class "served" serving "example.com/gpu"
+      And the metrics are noted
+      When pod "p" asks for 1 example.com/gpu
+      Then pod "p" is bound
+      And metric "dynamic_resource_allocation_resourceclaim_creates_total" labelled "status=success" has grown by 1
+
+    @id:DRA-METRIC-3 @needs:binding-conditions @since:1.36
+    Scenario: Binding conditions that are met are counted
+      Source: KEP-5007 https://kep.k8s.io/5007
+
+      Given node "worker" has devices:
+        | name | binding conditions | failure conditions |
+        | d0   | Attached           | AttachFailed       |
+      And claim "c" was allocated "d0" on "worker" 5 seconds ago
+      And the driver reports "Attached" for claim "c"
+      And the metrics are noted
+      When pod "p" asks for claim "c"
+      Then pod "p" is bound
+      And metric "scheduler_dra_bindingconditions_allocations_total" labelled "status=success, driver=gpu.example.com" has grown by 1

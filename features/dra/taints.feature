@@ -1,0 +1,177 @@
+@schedspec @needs:device-taints
+Feature: Device taints
+  Source: KEP-5055 https://kep.k8s.io/5055
+
+  Background:
+    Given a node "worker"
+    And a device class "gpu" for driver "gpu.example.com"
+
+  Rule: A taint keeps out the requests that do not tolerate it
+
+    @id:DRA-TAINT-1
+    Scenario: A NoSchedule taint on the only device leaves the pod pending
+      Given node "worker" has devices:
+        | taints            |
+        | broken:NoSchedule |
+      And a claim "c" for 1 "gpu" device
+      When pod "p" asks for claim "c"
+      Then pod "p" stays pending with "cannot allocate all claims"
+
+    @id:DRA-TAINT-2
+    Scenario: A NoExecute taint also keeps new claims off a device
+      Given node "worker" has devices:
+        | name | taints           |
+        | d0   | broken:NoExecute |
+        | d1   |                  |
+      And a claim "c" for 1 "gpu" device
+      When pod "p" asks for claim "c"
+      Then claim "c" is allocated "d1"
+
+    @id:DRA-TAINT-3
+    Scenario: A toleration with a value matches only that value
+      Given node "worker" has devices:
+        | name | taints                  |
+        | d0   | broken=power:NoSchedule |
+        | d1   | broken=fan:NoSchedule   |
+      And a claim "c" for 1 "gpu" device tolerating "broken=fan"
+      When pod "p" asks for claim "c"
+      Then claim "c" is allocated "d1"
+
+    @id:DRA-TAINT-4
+    Scenario: A toleration with an effect matches only that effect
+      Given node "worker" has devices:
+        | name | taints                |
+        | d0   | broken=fan:NoExecute  |
+        | d1   | broken=fan:NoSchedule |
+      And a claim "c" for 1 "gpu" device tolerating "broken:NoSchedule"
+      When pod "p" asks for claim "c"
+      Then claim "c" is allocated "d1"
+
+    @id:DRA-TAINT-5
+    Scenario: Every taint of a device must be tolerated
+      Given node "worker" has devices:
+        | name | taints                          |
+        | d0   | old:NoSchedule, hot:NoSchedule  |
+        | d1   | old:NoSchedule, slow:NoSchedule |
+      And a claim "c" for 1 "gpu" device tolerating "old, slow"
+      When pod "p" asks for claim "c"
+      Then claim "c" is allocated "d1"
+
+    @id:DRA-TAINT-6
+    Scenario: A toleration with no key matches every taint
+      Given node "worker" has devices:
+        | taints                          |
+        | old:NoSchedule, hot=9:NoExecute |
+      And a claim "c" for 1 "gpu" device tolerating "*"
+      When pod "p" asks for claim "c"
+      Then pod "p" is bound
+
+    @id:DRA-TAINT-7 @since:1.35
+    Scenario: A taint with the effect None only informs
+      Given node "worker" has devices:
+        | taints   |
+        | old:None |
+      And a claim "c" for 1 "gpu" device
+      When pod "p" asks for claim "c"
+      Then pod "p" is bound
+
+    @id:DRA-TAINT-8
+    Scenario: All does not fit while one of the devices is tainted
+      Given node "worker" has devices:
+        | name | taints            |
+        | d0   |                   |
+        | d1   | broken:NoSchedule |
+      And a claim "c" for all "gpu" devices
+      When pod "p" asks for claim "c"
+      Then pod "p" stays pending with "cannot allocate all claims"
+
+    @id:DRA-TAINT-9 @needs:admin-access
+    Scenario: Admin access does not lift a taint
+      Given node "worker" has devices:
+        | taints            |
+        | broken:NoSchedule |
+      And a claim "c" for 1 "gpu" device with admin access
+      When pod "p" asks for claim "c"
+      Then pod "p" stays pending with "cannot allocate all claims"
+
+    @id:DRA-TAINT-10 @since:1.35
+    Scenario: A request's tolerations are copied into its results
+      Given node "worker" has 1 device
+      And a claim "c" for 1 "gpu" device tolerating "hot:NoExecute:60s"
+      When pod "p" asks for claim "c"
+      Then claim "c" has:
+        """
+        status:
+          allocation:
+            devices:
+              results: [{tolerations: [{key: hot, operator: Exists, effect: NoExecute, tolerationSeconds: 60}]}]
+        """
+
+    @id:DRA-TAINT-11 @needs:prioritized-list
+    Scenario: Each alternative has its own tolerations
+      Given node "worker" has devices:
+        | taints         |
+        | old:NoSchedule |
+      And a claim "c" requests:
+        | name    | class | tolerating |
+        | gpu/new | gpu   |            |
+        | gpu/any | gpu   | old        |
+      When pod "p" asks for claim "c"
+      Then claim "c" is allocated these devices:
+        | request |
+        | gpu/any |
+
+  Rule: A NoExecute taint evicts the pods that do not tolerate it
+
+    Background:
+      Given node "worker" has 3 devices
+      And a claim "plain" for 1 "gpu" device
+      And pod "plain" runs with claim "plain"
+
+    @id:DRA-EVICT-1
+    Scenario: Only the pod on the NoExecute device is evicted
+      Given a claim template "t" for 1 "gpu" device
+      And pod "cordoned" runs with a claim from "t"
+      And pod "healthy" runs with a claim from "t"
+      When node "worker" has devices at generation 2:
+        | name | taints            |
+        | d0   | broken:NoExecute  |
+        | d1   | broken:NoSchedule |
+        | d2   |                   |
+      Then pod "plain" is evicted
+      And pod "cordoned" is untouched
+      And pod "healthy" is untouched
+
+    @id:DRA-EVICT-2
+    Scenario: A pod whose request tolerates the taint stays
+      Source: kubernetes#134434 https://github.com/kubernetes/kubernetes/issues/134434
+
+      Given a claim "hardy" for 1 "gpu" device tolerating "broken:NoExecute"
+      And pod "hardy" runs with claim "hardy"
+      When node "worker" has devices at generation 2:
+        | name | taints           |
+        | d0   | broken:NoExecute |
+        | d1   | broken:NoExecute |
+      Then pod "plain" is evicted
+      And pod "hardy" is untouched
+
+    @id:DRA-EVICT-3 @since:1.35
+    Scenario: A toleration with a time limit delays the eviction
+      Given a claim "patient" for 1 "gpu" device tolerating "broken:NoExecute:8s"
+      And pod "patient" runs with claim "patient"
+      When node "worker" has devices at generation 2:
+        | name | taints           |
+        | d0   | broken:NoExecute |
+        | d1   | broken:NoExecute |
+      Then pod "plain" is evicted
+      And pod "patient" is untouched
+      And pod "patient" is evicted
+
+    @id:DRA-EVICT-4
+    Scenario: Every pod that shares the claim is evicted
+      Given pod "partner" runs with claim "plain"
+      When node "worker" has devices at generation 2:
+        | name | taints           |
+        | d0   | broken:NoExecute |
+      Then pod "plain" is evicted
+      And pod "partner" is evicted
