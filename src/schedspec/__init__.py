@@ -1,1 +1,52 @@
-"""Executable specifications for Kubernetes device and reservation scheduling."""
+"""Executable specifications for Kubernetes device and reservation scheduling.
+
+import schedspec
+
+cluster = schedspec.load("manifests/").simulate()
+cluster.pods
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False  # Importing `typing` would slow down every pytest run that has this installed.
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from schedspec.explore.explorer import Explorer
+    from schedspec.explore.lookup import Manifest
+
+__all__ = ["connect", "load"]
+
+
+def connect(
+    target: str | None = None, *, feature_gates: str | Mapping[str, bool] | None = None, **options: Any
+) -> Explorer:
+    """Opens a cluster.
+
+    connect()                  an empty reference model
+    connect("local")           a real control plane, which runs until close(); likewise "kind"
+    connect(context="prod")    your own cluster, read-only
+
+    The options are those of the command line, such as `kube_version`, `koord_scheduler` and `kubeconfig`.
+    """
+    from schedspec.explore import opening
+
+    return opening.connect(target, feature_gates, options)
+
+
+def load(*manifests: Manifest, feature_gates: str | Mapping[str, bool] | None = None) -> Explorer:
+    """Opens a snapshot, a dump or manifests: files, folders, YAML text or dicts.
+
+    Nothing is scheduled until `simulate()` or the first change, and no file is ever written to.
+    """
+    from schedspec.explore import opening
+
+    return opening.load(manifests, feature_gates)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext schedspec` adds %%gherkin."""
+    from importlib import import_module
+
+    import_module("schedspec.conformance.magics").register(shell)

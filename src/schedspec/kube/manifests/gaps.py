@@ -1,23 +1,9 @@
-"""What an input uses that the model does not cover, so that no answer looks surer than it is."""
+"""DRA fields that the model does not cover, named so that no answer looks surer than it is."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from schedspec.kube.objects import Object, annotations_of, dig, labels_of, name_of
-from schedspec.kube.pods import is_finished, node_of
-
-_VOLUME_SOURCES = {"persistentVolumeClaim", "ephemeral"}
-_POD_FIELDS = {"schedulingGroup": "gang scheduling", "workloadRef": "gang scheduling"}
-_POD_KEYS = {
-    "pod-group.scheduling.sigs.k8s.io": "gang scheduling",
-    "gang.scheduling.koordinator.sh/name": "gang scheduling",
-    "quota.scheduling.koordinator.sh/name": "elastic quotas",
-    "scheduling.koordinator.sh/resource-spec": "CPU pinning",
-    "scheduling.koordinator.sh/numa-topology-spec": "NUMA alignment",
-    "scheduling.koordinator.sh/device-allocate-hint": "Koordinator's device hints",
-    "scheduling.koordinator.sh/device-joint-allocate": "Koordinator's joint allocation",
-    "scheduling.koordinator.sh/gpu-partition-spec": "Koordinator's GPU partitions",
-}
+from schedspec.kube.objects import Object, dig, name_of
 
 
 def some_of(names: Sequence[str], shown: int = 3) -> str:
@@ -32,18 +18,6 @@ def model_gaps(objects: Iterable[Object]) -> list[str]:
             for gap in dict.fromkeys(find(obj)):
                 users[gap].append(f"{obj['kind']} {name_of(obj)}")
     return [f"the model does not cover {gap}, used by {some_of(names)}" for gap, names in users.items()]
-
-
-def _of_pod(pod: Object) -> Iterator[str]:
-    if node_of(pod) or is_finished(pod):
-        return
-    spec = pod["spec"]
-    if any(_VOLUME_SOURCES & volume.keys() for volume in spec.get("volumes", ())):
-        yield "persistent volumes"
-    if "runtimeClassName" in spec and "overhead" not in spec:
-        yield "a RuntimeClass's overhead and node selector"
-    yield from (gap for field, gap in _POD_FIELDS.items() if field in spec)
-    yield from (gap for key, gap in _POD_KEYS.items() if key in labels_of(pod) or key in annotations_of(pod))
 
 
 def _of_slice(resource_slice: Object) -> Iterator[str]:
@@ -73,7 +47,6 @@ def _of_rule(rule: Object) -> Iterator[str]:
 
 
 _FINDERS = {
-    "Pod": _of_pod,
     "ResourceSlice": _of_slice,
     "ResourceClaim": _of_claim,
     "ResourceClaimTemplate": _of_claim,

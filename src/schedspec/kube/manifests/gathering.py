@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
 
-from schedspec.kube.gates import Gates, default_gates
+from schedspec.kube.gates import GATES, Gates, default_gates
 from schedspec.kube.kinds import KINDS
 from schedspec.kube.manifests import workloads
 from schedspec.kube.manifests.assumptions import assumed_nodes, named_nodes
@@ -37,7 +37,9 @@ def gather(
     check_expression: CheckExpression | None = None,
     *,
     assume_nodes: bool = False,
+    taken: Iterable[str] = (),
 ) -> Manifests:
+    """`taken` are names that `generateName` must avoid."""
     entries, origin, notes = [], Origin(), []
     for source in sources:
         for entry in entries_in(source):
@@ -46,9 +48,10 @@ def gather(
                 notes += origin.notes()
             else:
                 entries.append(entry)
-    all_gates = {**default_gates(), **origin.feature_gates, **(gates or {})}
+    recorded = {name: on for name, on in origin.feature_gates.items() if name in GATES}
+    all_gates = {**default_gates(), **recorded, **(gates or {})}
     gathering = _Gathering(Mode(all_gates, check_expression), notes)
-    gathering.read(entries)
+    gathering.read(entries, taken)
     gathering.expand_workloads()
     if assume_nodes:
         gathering.assume_nodes()
@@ -63,7 +66,7 @@ class _Gathering:
         self._written, self._stored = mode, Mode(mode.gates, stored=True, rules=False)
         self._notes = notes
 
-    def read(self, entries: list[Entry]) -> None:
+    def read(self, entries: list[Entry], taken: Iterable[str]) -> None:
         admitted, unrelated = [], Counter[str]()
         for entry in entries:
             obj = entry.object
@@ -74,7 +77,7 @@ class _Gathering:
                     unrelated[obj["kind"]] += 1
             except Problem as problem:
                 raise entry.error(problem.message, problem.path) from None
-        self._generate_names([obj for obj, _ in admitted])
+        self._generate_names([obj for obj, _ in admitted], taken)
         replaced = [f"{obj['kind']} {name_of(obj)}" for obj, entry in admitted if self._add(obj, entry)]
         if replaced:
             self._notes.append(f"the last of several versions counts for {some_of(replaced)}")
@@ -92,9 +95,9 @@ class _Gathering:
         return admitted
 
     @staticmethod
-    def _generate_names(objects: list[Object]) -> None:
+    def _generate_names(objects: list[Object], in_use: Iterable[str]) -> None:
         unnamed = [obj["metadata"] for obj in objects if "name" not in obj["metadata"]]
-        taken = {obj["metadata"].get("name") for obj in objects} if unnamed else set()
+        taken = {*in_use, *(obj["metadata"].get("name") for obj in objects)} if unnamed else set()
         serials = count()
         for metadata in unnamed:
             names = (f"{metadata['generateName'][:_LONGEST_PREFIX]}{serial:05}" for serial in serials)

@@ -38,10 +38,15 @@ def read_origin(snapshot: Entry) -> Origin:
         raise snapshot.error(f"the snapshot's origin is invalid: {error}", ["origin"]) from None
 
 
+def snapshot_document(objects: Iterable[Object], origin: Origin) -> Object:
+    header = {"apiVersion": SNAPSHOT_VERSION, "kind": "Snapshot", "origin": msgspec.to_builtins(origin)}
+    return header | {"items": list(objects)}
+
+
 def format_snapshot(objects: Iterable[Object], origin: Origin) -> bytes:
     """JSON with one object on each line, for grep and diff."""
-    header = msgspec.json.encode({"apiVersion": SNAPSHOT_VERSION, "kind": "Snapshot", "origin": origin})
-    return b'%b,"items":[\n%b\n]}\n' % (header[:-1], b",\n".join(map(msgspec.json.encode, objects)))
+    opening = msgspec.json.encode(snapshot_document((), origin)).removesuffix(b"]}")
+    return b"%b\n%b\n]}\n" % (opening, b",\n".join(map(msgspec.json.encode, objects)))
 
 
 def write_snapshot(path: str | Path, objects: Iterable[Object], origin: Origin | None = None) -> None:

@@ -53,7 +53,9 @@ def sources_at(paths: Iterable[str | Path]) -> Iterator[Source]:
         elif not Path(path).is_dir():
             yield Source.of_text(read_text(path), str(path))
         else:
-            for file in _files_under(Path(path)):
+            if not (files := _files_under(Path(path))):
+                raise InputError(f"this folder has no {', '.join(SUFFIXES)} file", str(path))
+            for file in files:
                 yield Source.of_text(read_text(file), str(file), named=False)
 
 

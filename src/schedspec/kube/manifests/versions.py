@@ -16,6 +16,12 @@ WORKLOAD_GROUPS = {"Deployment": "apps", "ReplicaSet": "apps", "StatefulSet": "a
 _GROUPS = {kind: KINDS[kind].group for kind in SCHEDULING_KINDS} | WORKLOAD_GROUPS
 
 
+def beta_versions(kind: str) -> list[str]:
+    """Those in which a cluster older than 1.34 may serve the kind, and `upgraded` can read it."""
+    is_dra = _GROUPS[kind] == _DRA_GROUP and kind != "DeviceTaintRule"
+    return [f"{_DRA_GROUP}/v1beta2", f"{_DRA_GROUP}/v1beta1"] if is_dra else []
+
+
 @lru_cache(maxsize=256)
 def is_ours(api_version: str, kind: str, stored: bool) -> bool:
     """Raises Problem for what can only be a misspelling of one of our kinds."""
@@ -27,9 +33,7 @@ def is_ours(api_version: str, kind: str, stored: bool) -> bool:
     if stored:
         return group == _GROUPS[kind] and api_version not in _BEFORE_STRUCTURED_PARAMETERS
     versions = KINDS[kind].versions if kind in KINDS else ("v1",)
-    if group == _DRA_GROUP and kind != "DeviceTaintRule":
-        versions = (*versions, "v1beta2", "v1beta1")
-    if group == _GROUPS[kind] and version in versions:
+    if (group == _GROUPS[kind] and version in versions) or api_version in beta_versions(kind):
         return True
     if "." in group and not _is_near(group, _GROUPS[kind]):
         return False  # Other projects have kinds called Device, Node and Job too.

@@ -36,7 +36,8 @@ _METADATA_FIELDS: dict[str, Schema] = {
     "namespace": DNS_LABEL,
     "labels": Shared(LABELS),
     "annotations": MapOf(TEXT, TEXT),
-    "ownerReferences": ListOf(Record(OWNER_FIELDS, needs="apiVersion kind name uid")),
+    # People take the uids out of the dumps that they publish.
+    "ownerReferences": ListOf(Record(OWNER_FIELDS, needs="apiVersion kind name", defaults={"uid": ""})),
     "finalizers": TEXTS,
 }
 METADATA = Record(_METADATA_FIELDS, others="selfLink managedFields")

@@ -1,0 +1,1 @@
+"""Looking at a cluster: snapshots, tables, pictures, explanations and what-if."""

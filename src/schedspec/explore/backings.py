@@ -1,0 +1,117 @@
+"""What can stand behind an Explorer: a record of objects, the reference model, or a real cluster of ours."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Protocol
+
+from schedspec.cluster.narrowing import SANDBOX_LABEL
+from schedspec.errors import ApiError
+from schedspec.kube.gates import Gates
+from schedspec.kube.kinds import KINDS, SCHEDULING_KINDS, new_object
+from schedspec.kube.objects import Key, Object, key_of, labels_of, merged
+from schedspec.reference.cluster import ReferenceCluster
+from schedspec.reference.simulation import still_cluster
+from schedspec.targets.interface import Target
+from schedspec.targets.reference import ReferenceTarget
+
+_PATCHED_METADATA = ("labels", "annotations")
+
+
+class Backing(Protocol):
+    def objects(self) -> Sequence[Object]: ...
+
+    def model(self) -> ReferenceCluster: ...
+
+    def running(self) -> "Modelled | Real":
+        """Itself, or what it turns into once something is written to it."""
+
+
+class Recorded:
+    """Objects as they were read. Nothing is scheduled."""
+
+    def __init__(self, objects: Sequence[Object], gates: Gates) -> None:
+        self._objects, self._gates = objects, gates
+
+    def objects(self) -> Sequence[Object]:
+        return self._objects
+
+    def model(self) -> ReferenceCluster:
+        return self._model
+
+    @cached_property
+    def _model(self) -> ReferenceCluster:
+        return still_cluster(self._objects, self._gates)
+
+    def running(self) -> "Modelled":
+        return Modelled(self._objects, self._gates)
+
+
+class Modelled:
+    def __init__(self, objects: Sequence[Object], gates: Gates) -> None:
+        self.target = ReferenceTarget(gates)
+        self.target.cluster = still_cluster(objects, gates, events=True)
+
+    def objects(self) -> Sequence[Object]:
+        return self.model().objects()
+
+    def model(self) -> ReferenceCluster:
+        self.target.cluster.settle()
+        return self.target.cluster
+
+    def running(self) -> "Modelled":
+        return self
+
+    def add(self, objects: Sequence[Object]) -> None:
+        cluster = self.model()
+        for namespace in {obj["metadata"].get("namespace") for obj in objects} - {None, "default"}:
+            if not any(key_of(obj) == ("Namespace", None, namespace) for obj in objects):
+                with suppress(ApiError):
+                    cluster.create(new_object("Namespace", namespace))
+        # Pods and Reservations keep their order of arrival.
+        ranks = {kind: rank for rank, kind in enumerate(KINDS)} | dict.fromkeys(
+            ("Reservation", "Pod"), len(KINDS)
+        )
+        for obj in sorted(objects, key=lambda obj: ranks[obj["kind"]]):
+            if obj.get("status") and obj["kind"] != "Node":
+                cluster.load([obj])
+            else:
+                cluster.create(obj)
+
+
+class Real:
+    def __init__(self, target: Target, gates: Gates) -> None:
+        self.target, self._gates = target, gates
+
+    def objects(self) -> Sequence[Object]:
+        self.target.check()
+        listed = (obj for kind in SCHEDULING_KINDS for obj in self.target.cluster.list(kind))
+        return [obj for obj in listed if SANDBOX_LABEL not in labels_of(obj)]
+
+    def model(self) -> ReferenceCluster:
+        return still_cluster(self.objects(), self._gates)
+
+    def running(self) -> "Real":
+        return self
+
+    def add(self, objects: Sequence[Object]) -> None:
+        from schedspec.explore.replay import Replay
+
+        Replay(self.target, self.target.cluster.now()).run(objects)
+
+
+def apply(backing: Modelled | Real, objects: Sequence[Object]) -> None:
+    """Like `kubectl apply`, but a field that is left out keeps its value."""
+    cluster = backing.target.cluster
+    known: set[Key] = {
+        key for key in map(key_of, objects) if cluster.api_version(key.kind) and cluster.get(key)
+    }
+    for obj in objects:
+        if (key := key_of(obj)) in known:
+            metadata = {
+                field: obj["metadata"][field] for field in _PATCHED_METADATA if field in obj["metadata"]
+            }
+            cluster.patch(key, merged(obj, {"apiVersion": None, "status": None}) | {"metadata": metadata})
+            if obj.get("status") and KINDS[key.kind].has_status:
+                cluster.patch(key, {"status": obj["status"]}, status=True)
+    backing.add([obj for obj in objects if key_of(obj) not in known])

@@ -1,0 +1,161 @@
+"""One object for a live cluster, a reference one and a snapshot."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from schedspec.allocator.cel import check_expression
+from schedspec.errors import InputError
+from schedspec.explore import backings
+from schedspec.explore.backings import Backing, Modelled, Real, Recorded
+from schedspec.explore.lookup import Manifest, find, kind_named, sources_of
+from schedspec.explore.survey import Survey
+from schedspec.explore.views import Views
+from schedspec.kube.gates import Gates
+from schedspec.kube.manifests import Manifests, gather
+from schedspec.kube.manifests.snapshots import Origin, write_snapshot
+from schedspec.kube.objects import Object, key_of, name_of
+from schedspec.reference.cluster import ReferenceCluster
+from schedspec.reference.simulation import simulate
+
+if TYPE_CHECKING:
+    from schedspec.explore.stage import Stage
+
+
+class Explorer(Views):
+    """Made by `schedspec.connect` and `schedspec.load`. The objects that it gives must not be changed in place."""
+
+    def __init__(
+        self,
+        backing: Backing,
+        gates: Gates,
+        origin: Origin,
+        notes: Sequence[str] = (),
+        reread: Callable[[], Manifests] | None = None,
+    ) -> None:
+        """With `reread` it stands for a user's cluster, and refuses every write."""
+        self.gates, self.origin, self.notes = gates, origin, list(notes)
+        self.cleanup = ExitStack()
+        self._backing, self._reread = backing, reread
+        self._survey: Survey | None = None
+        self._stage: Stage | None = None
+
+    @classmethod
+    def of(cls, manifests: Manifests, reread: Callable[[], Manifests] | None = None) -> Self:
+        backing = Recorded(manifests.objects, manifests.gates)
+        return cls(backing, manifests.gates, manifests.origin, manifests.notes, reread)
+
+    @property
+    def read_only(self) -> bool:
+        return self._reread is not None
+
+    def objects(self, kind: str | None = None) -> Sequence[Object]:
+        """All of them, or those of one kind: "Pod", "pods" and "claims" all do."""
+        return self.survey().of[kind_named(kind)] if kind else self._backing.objects()
+
+    def get(self, kind: str, name: str, namespace: str | None = None) -> Object:
+        """`name` may be NAMESPACE/NAME. A name that only one namespace has needs no namespace."""
+        return find(self.objects(kind), kind_named(kind), name, namespace)
+
+    def survey(self) -> Survey:
+        if self._survey is None or not isinstance(self._backing, Recorded):
+            self._survey = Survey(self._backing.objects(), self.gates)
+        return self._survey
+
+    def model(self) -> ReferenceCluster:
+        """These objects in the reference model, to put questions to. Make changes only inside its `trial()`."""
+        return self._backing.model()
+
+    def copy(self) -> Self:
+        """The objects as they are now, in a reference cluster that may be changed freely."""
+        return self._derived(self.objects(), "copy")
+
+    def simulate(self) -> Self:
+        """A copy in which all that is pending has been tried, as by `schedspec simulate`."""
+        return self._derived(simulate(self.objects(), self.gates).objects, "simulation")
+
+    def apply(self, *manifests: Manifest) -> Self:
+        """Creates or updates objects, given as YAML text, paths or dicts, and lets the scheduler answer."""
+        running = self._running()
+        taken = map(name_of, running.objects())
+        gathered = gather(sources_of(manifests), self.gates, check_expression, taken=taken)
+        if not gathered.objects:
+            raise InputError("there is no object here that takes part in scheduling")
+        self.notes += [note for note in gathered.notes if note not in self.notes]
+        backings.apply(running, gathered.objects)
+        return self
+
+    def patch(self, kind: str, name: str, patch: Object, namespace: str | None = None) -> Self:
+        """A JSON merge patch, in which None removes a field. It may include the status."""
+        cluster = self._running().target.cluster
+        key = key_of(self.get(kind, name, namespace))
+        if body := {field: value for field, value in patch.items() if field != "status"}:
+            cluster.patch(key, body)
+        if "status" in patch:
+            cluster.patch(key, {"status": patch["status"]}, status=True)
+        return self
+
+    def delete(self, kind: str, name: str, namespace: str | None = None) -> Self:
+        """A pod goes at once. An object with finalizers stays until they are removed."""
+        self._running().target.cluster.delete(key_of(self.get(kind, name, namespace)), grace=0)
+        return self
+
+    def advance(self, seconds: float) -> Self:
+        """Lets time pass on the reference model's clock."""
+        if not isinstance(running := self._running(), Modelled):
+            raise InputError("a real cluster's clock cannot be moved; advance a copy() of it")
+        running.model().advance(seconds)
+        return self
+
+    def refresh(self) -> Self:
+        """Reads a user's cluster again. Every other explorer is always up to date."""
+        if self._reread:
+            manifests = self._reread()
+            self._backing, self._survey = Recorded(manifests.objects, manifests.gates), None
+            self.origin, self.notes = manifests.origin, manifests.notes
+        return self
+
+    def save(self, path: str | Path) -> None:
+        """Writes a snapshot, which `load` opens. Like every snapshot, it holds only what scheduling needs."""
+        from msgspec.structs import replace
+
+        from schedspec.explore.allow_list import allowed
+
+        write_snapshot(
+            path, map(allowed, self.objects()), replace(self.origin, feature_gates=dict(self.gates))
+        )
+
+    def stage(self) -> "Stage":
+        """Where Gherkin steps act on this cluster, under its objects' own names."""
+        from schedspec.explore.stage import Stage
+
+        if self._stage is None:
+            self._stage = Stage(self._running().target)
+            self.cleanup.callback(self._stage.close)
+        return self._stage
+
+    def close(self) -> None:
+        """Stops a cluster that `connect` started. That also happens when Python exits."""
+        self._stage = None
+        self.cleanup.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _heading(self) -> str:
+        facts = [self.origin.source, self.origin.kubernetes and f"Kubernetes {self.origin.kubernetes}"]
+        return ", ".join(filter(None, [*facts, self.origin.taken_at, "read-only" * self.read_only]))
+
+    def _running(self) -> Modelled | Real:
+        if self.read_only:
+            raise InputError(f"{self.origin.source} is open read-only; make changes on its copy()")
+        self._backing = running = self._backing.running()
+        return running
+
+    def _derived(self, objects: Sequence[Object], what: str) -> Self:
+        origin = Origin(f"{what} of {self.origin.source}", unlisted=self.origin.unlisted)
+        return type(self)(Recorded(objects, self.gates), self.gates, origin, self.notes)

@@ -1,0 +1,62 @@
+"""From what a user types in a notebook to kinds, objects and manifests."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+
+from schedspec.errors import InputError
+from schedspec.kube.kinds import KINDS, SCHEDULING_KINDS
+from schedspec.kube.manifests import Source, sources_at
+from schedspec.kube.manifests.gaps import some_of
+from schedspec.kube.objects import Object, name_of
+from schedspec.kube.validation.problems import suggestion
+
+Manifest = str | Path | Object | Sequence[Object]
+"""YAML or JSON text, a file or folder, an object, or a list of objects."""
+
+_NICKNAMES = {
+    "claim": "ResourceClaim",
+    "template": "ResourceClaimTemplate",
+    "slice": "ResourceSlice",
+    "class": "DeviceClass",
+    "classes": "DeviceClass",
+    "pdb": "PodDisruptionBudget",
+}
+_KINDS = _NICKNAMES | {word: kind for kind in SCHEDULING_KINDS for word in (kind.lower(), KINDS[kind].plural)}
+
+
+def kind_named(word: str) -> str:
+    if kind := _KINDS.get(word.lower()) or _KINDS.get(word.lower().removesuffix("s")):
+        return kind
+    raise InputError(
+        f'"{word}" is not a kind that takes part in scheduling{suggestion(word, SCHEDULING_KINDS)}'
+    )
+
+
+def find(objects: Sequence[Object], kind: str, name: str, namespace: str | None = None) -> Object:
+    if "/" in name:
+        namespace, _, name = name.partition("/")
+    named = {obj["metadata"].get("namespace"): obj for obj in objects if name_of(obj) == name}
+    if found := named.get(None) or named.get(namespace or "default"):
+        return found
+    if len(named) == 1 and not namespace:
+        return named.popitem()[1]
+    if named:
+        wish = f"not in {namespace}" if namespace else "name one"
+        raise InputError(f'{kind} "{name}" is in the namespace {some_of(sorted(named), 5)}; {wish}')
+    raise InputError(f'there is no {kind} "{name}"{suggestion(name, map(name_of, objects))}')
+
+
+def sources_of(manifests: Iterable[Manifest]) -> Iterator[Source]:
+    for manifest in manifests:
+        if isinstance(manifest, str) and ("\n" in manifest or manifest.lstrip().startswith(("{", "["))):
+            yield Source.of_text(manifest, "<text>")
+        elif isinstance(manifest, str | Path):
+            yield from sources_at([Path(manifest).expanduser()])
+        else:
+            try:
+                # A copy, since the caller may go on to change its own.
+                yield Source(None, None, [msgspec.json.decode(msgspec.json.encode(manifest))])
+            except TypeError as error:
+                raise InputError(f"a manifest holds only plain data: {error}") from None

@@ -1,0 +1,83 @@
+"""What `schedspec.connect` and `schedspec.load` do. The newest explorer is the one that %%gherkin uses."""
+
+import atexit
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from schedspec.allocator.cel import check_expression
+from schedspec.errors import InputError
+from schedspec.explore.backings import Modelled, Real
+from schedspec.explore.capture import capture
+from schedspec.explore.explorer import Explorer
+from schedspec.explore.lookup import Manifest, sources_of
+from schedspec.kube.gates import GATES, Gates, parse_gates
+from schedspec.kube.manifests import read_sources
+from schedspec.kube.manifests.gaps import some_of
+from schedspec.kube.manifests.snapshots import Origin
+from schedspec.kube.validation.problems import suggestion
+from schedspec.reference.cluster import resolve_gates
+from schedspec.targets.settings import TargetSettings
+
+newest: list[Explorer] = []
+"""Empty, or the explorer that was opened last."""
+
+
+def load(manifests: Sequence[Manifest], feature_gates: str | Gates | None) -> Explorer:
+    if not manifests:
+        raise InputError("name the files to load; for an empty cluster, use connect()")
+    gates = _gates(feature_gates)
+    resolve_gates(gates)
+    found = read_sources(sources_of(manifests), gates, check_expression)
+    if not found.origin.source:
+        found = replace(found, origin=structs.replace(found.origin, source=_names(manifests)))
+    newest[:] = [Explorer.of(found)]
+    return newest[0]
+
+
+def connect(target: str | None, feature_gates: str | Gates | None, options: dict[str, Any]) -> Explorer:
+    namespace = options.pop("namespace", None)
+    known = {each.name: each.type for each in fields(TargetSettings)}
+    for name, value in options.items():
+        if name not in known:
+            raise InputError(f'there is no option "{name}"{suggestion(name, known)}')
+        if known[name] == Path | None and value:
+            options[name] = Path(value).expanduser()
+    if options.get("context") and target not in (None, "existing"):
+        raise InputError(f"a context names an existing cluster, so it does not go with the target {target}")
+    target = target or ("existing" if options.get("context") or options.get("kubeconfig") else "reference")
+    spelt = ",".join(f"{name}={str(on).lower()}" for name, on in _gates(feature_gates).items())
+    settings = TargetSettings.from_environment(target=target, feature_gates=spelt or None, **options)
+    newest[:] = [_open(settings, namespace)]
+    return newest[0]
+
+
+def _open(settings: TargetSettings, namespace: str | None) -> Explorer:
+    if settings.target == "existing":
+        return Explorer.of(capture(settings, namespace), reread=lambda: capture(settings, namespace))
+    if settings.target == "reference":
+        gates = resolve_gates(parse_gates(settings.feature_gates or ""))
+        return Explorer(Modelled([], gates), gates, Origin("the reference model"))
+    from schedspec.targets.opening import open_target
+
+    with ExitStack() as cleanup:
+        target = cleanup.enter_context(open_target(settings, fresh=True))
+        gates = resolve_gates({name: on for name, on in target.capabilities.gates.items() if name in GATES})
+        origin = Origin(f"a {settings.target} cluster", str(target.capabilities.kubernetes))
+        explorer = Explorer(Real(target, gates), gates, origin)
+        explorer.cleanup.push(cleanup.pop_all())
+    atexit.register(explorer.close)
+    return explorer
+
+
+def _gates(gates: str | Gates | None) -> dict[str, bool]:
+    return parse_gates(gates) if isinstance(gates, str) else dict(gates or {})
+
+
+def _names(manifests: Sequence[Manifest]) -> str:
+    paths = [str(each) for each in manifests if isinstance(each, str | Path) and "\n" not in str(each)]
+    return some_of(paths) or "manifests"

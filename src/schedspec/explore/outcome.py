@@ -1,0 +1,70 @@
+"""A simulation's outcome as plain text, laid out as kubectl would."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from schedspec.explore import rows
+from schedspec.explore.survey import Survey, is_pending
+from schedspec.kube.manifests import Manifests
+from schedspec.kube.manifests.gaps import some_of
+from schedspec.kube.objects import Key, key_of
+from schedspec.reference.simulation import Simulation
+
+_ANSWERERS = {"reference": "the reference model", "local": "a local control plane"}
+
+
+def outcome_text(given: Manifests, result: Simulation, target: str) -> str:
+    """Pods that had a node all along are counted, not listed."""
+    survey = Survey(result.objects, given.gates)
+    before = {key_of(obj): obj for obj in given.objects if obj["kind"] == "Pod"}
+    after = {Key("Pod", row.namespace, row.name): row for row in rows.pod_rows(survey)}
+    shown = [
+        _gone(key, pod["spec"].get("nodeName", ""), result) if key not in after else after[key]
+        for key, pod in before.items()
+        if key not in after or is_pending(pod)
+    ]
+    reservations = list(rows.reservation_rows(survey))
+    reasons: dict[str, list[str]] = {}
+    for row in shown:
+        reasons.setdefault(row.reason, []).append(f"{row.namespace}/{row.name}".removeprefix("default/"))
+    for each in reservations:
+        reasons.setdefault(each.reason, []).append(f"reservation {each.name}")
+    counts = [f"{number:,} {state.lower()}" for state, number in Counter(row.state for row in shown).items()]
+    if unchanged := len(before) - len(shown):
+        counts.append(f"{unchanged:,} unchanged")
+    sections = [
+        _table(
+            shown,
+            name="POD",
+            namespace="NAMESPACE",
+            state="STATE",
+            node="NODE",
+            devices="DEVICES",
+            reservation="RESERVATION",
+        ),
+        _table(reservations, name="RESERVATION", phase="PHASE", node="NODE", holds="HOLDS", owners="OWNERS"),
+        [line for why, names in reasons.items() if why for line in (f"{some_of(names, 5)}:", f"  {why}")],
+        [f"Pods on {_ANSWERERS[target]}: {', '.join(counts) or 'none'}."],
+    ]
+    return "\n\n".join("\n".join(map(_printable, lines)) for lines in sections if lines)
+
+
+def _gone(key: Key, node: str, result: Simulation) -> rows.PodRow:
+    cause = result.preempted.get(key)
+    state, reason = ("Preempted", f"preempted by {cause.name}") if cause else ("Removed", "")
+    return rows.PodRow(key.namespace or "", key.name, state, node, "", "", "", 0, reason)
+
+
+def _table(records: Sequence[object], **headings: str) -> list[str]:
+    """Columns that say nothing are left out."""
+    columns = [
+        [heading, *(str(getattr(record, field)) for record in records)] for field, heading in headings.items()
+    ]
+    columns = [each for each in columns if set(each[1:]) - {"", "default" * (each[0] == "NAMESPACE")}]
+    widths = [max(map(len, column)) for column in columns]
+    return ["   ".join(map(str.ljust, line, widths)).rstrip() for line in zip(*columns, strict=True)]
+
+
+def _printable(line: str) -> str:
+    """A message may quote the user's text, which must not reach the terminal as control codes."""
+    return line if line.isprintable() else "".join(each if each.isprintable() else " " for each in line)

@@ -1,0 +1,108 @@
+"""Objects from manifests or from another cluster, made fit to be created in one of ours."""
+
+from collections.abc import Mapping
+
+from schedspec.explore.allow_list import allowed
+from schedspec.kube import builders, koordinator
+from schedspec.kube.kinds import new_object
+from schedspec.kube.objects import Key, Object, dig, merged
+from schedspec.kube.times import parse_time
+
+# The garbage collector deletes what an absent object owns, unless it cannot look that owner's kind up.
+_UNKNOWN_VERSION = "absent.schedspec.dev/v1"
+_KEPT_METADATA = ("name", "namespace", "labels", "annotations")
+_FILTERED_KINDS = ("Pod", "Reservation", "Node", "Device", "PodDisruptionBudget")
+_NEEDS_OTHER_OBJECTS = dict.fromkeys(
+    ("volumes", "runtimeClassName", "overhead", "schedulingGroup", "workloadRef")
+)
+
+Uids = Mapping[Key, str]
+"""The uid that each object has been given here."""
+
+
+def portable(obj: Object, uids: Uids, now: float) -> Object:
+    """Without the old cluster's stamps, and without what would need objects that the input cannot hold."""
+    kind = obj["kind"]
+    obj = allowed(obj) if kind in _FILTERED_KINDS else obj
+    metadata = {field: obj["metadata"][field] for field in _KEPT_METADATA if field in obj["metadata"]}
+    if kind == "ResourceClaim" and dig(obj, "status", "allocation"):
+        metadata["finalizers"] = [builders.CLAIM_FINALIZER]
+    fresh = {field: value for field, value in obj.items() if field != "status" or kind == "Node"}
+    fresh["metadata"] = metadata
+    if kind == "Pod":
+        return _pod(fresh, obj, uids)
+    return _reservation(fresh, now) if kind == "Reservation" else fresh
+
+
+def _pod(pod: Object, original: Object, uids: Uids) -> Object:
+    spec = original["spec"]
+    generated = {
+        each["name"]: each.get("resourceClaimName")
+        for each in dig(original, "status", "resourceClaimStatuses") or ()
+    }
+    claims = [
+        {"name": entry["name"], "resourceClaimName": name}
+        if (name := generated.get(entry["name"]))
+        else entry
+        for entry in spec.get("resourceClaims", ())
+    ]
+    overhead = [builders.container("overhead", spec["overhead"])] if "overhead" in spec else []
+    changes = {
+        **_NEEDS_OTHER_OBJECTS,
+        "containers": [*spec["containers"], *overhead],
+        "resourceClaims": claims or None,
+        "terminationGracePeriodSeconds": 0,
+    }
+    owners = [
+        each | {"apiVersion": _UNKNOWN_VERSION} for each in original["metadata"].get("ownerReferences", ())
+    ]
+    metadata: Object = {"ownerReferences": [owner for owner in owners if owner["uid"]] or None}
+    source = koordinator.reservation_of(original)
+    if source and (uid := uids.get(Key("Reservation", None, source.name))):
+        note = koordinator.allocated_annotation({"metadata": {"name": source.name, "uid": uid}})
+        metadata["annotations"] = {koordinator.RESERVATION_ALLOCATED: note}
+    return merged(pod, {"metadata": metadata, "spec": changes})
+
+
+def _reservation(reservation: Object, now: float) -> Object:
+    owners = [merged(owner, _owner_changes(owner)) for owner in reservation["spec"]["owners"]]
+    changes: Object = {"owners": owners, "template": {"spec": {"volumes": None}}}
+    if "expires" in reservation["spec"] and parse_time(reservation["spec"]["expires"]) > now:
+        changes["expires"] = None  # The input's clock stands still, and this cluster's does not.
+    return merged(reservation, {"spec": changes})
+
+
+def _owner_changes(owner: Object) -> Object:
+    changes: Object = {"object": {"uid": None}} if "object" in owner else {}
+    return changes | {"controller": {"apiVersion": _UNKNOWN_VERSION}} if "controller" in owner else changes
+
+
+def stand_in_class(spec: Object) -> Object:
+    """A PriorityClass for a pod whose own is not in the input: admission accepts no priority without one."""
+    value, policy = spec["priority"], spec.get("preemptionPolicy", "PreemptLowerPriority")
+    name = f"{policy.lower()}-{'minus-' if value < 0 else ''}{abs(value)}"
+    return new_object("PriorityClass", name, value=value, preemptionPolicy=policy)
+
+
+def portable_status(obj: Object, uids: Uids, pending: set[Key]) -> Object:
+    """`pending` are the pods that are yet to be created."""
+    status: Object = (obj if obj["kind"] == "ResourceClaim" else allowed(obj))["status"]
+    if obj["kind"] == "Pod":
+        return merged(status, {"resourceClaimStatuses": None, "nominatedNodeName": None})
+    if obj["kind"] == "Reservation":
+        namespaced = (
+            (user, Key("Pod", user.get("namespace"), user["name"]))
+            for user in status.get("currentOwners", ())
+        )
+        return status | {
+            "currentOwners": [user | {"uid": uids.get(key, user.get("uid"))} for user, key in namespaced]
+        }
+    users = []
+    for user in status.get("reservedFor", ()):
+        key = Key("Pod", obj["metadata"]["namespace"], user["name"])
+        if user["resource"] == "pods" and key in uids:
+            users.append(user | {"uid": uids[key]})
+        elif key not in pending:
+            # The claim controller frees what an absent pod holds, but leaves other consumers alone.
+            users.append(user | {"apiGroup": _UNKNOWN_VERSION.partition("/")[0]})
+    return status | {"reservedFor": users}

@@ -1,0 +1,170 @@
+"""Puts objects into a real cluster that schedspec made, so that its scheduler answers as `simulate` would."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
+
+from schedspec.cluster.canary import Canary
+from schedspec.cluster.narrowing import NOT_READY_TAINTS, RUN_LABEL
+from schedspec.cluster.timeouts import TIMEOUTS
+from schedspec.cluster.workspace import Workspace
+from schedspec.errors import ApiError, InputError
+from schedspec.explore.portable import portable, portable_status, stand_in_class
+from schedspec.explore.verdicts import Verdicts
+from schedspec.kube import builders
+from schedspec.kube.kinds import KINDS, new_object
+from schedspec.kube.objects import Key, Object, dig, key_of, merged, name_of
+from schedspec.kube.pods import KOORD_SCHEDULER, is_finished, is_placed
+from schedspec.targets.interface import Target
+
+_PLACED_KINDS = ("Pod", "Reservation")
+_NOBODY = "schedspec-nobody"
+
+
+@contextmanager
+def guest_canary(target: Target) -> Iterator[Canary]:
+    """One that keeps to its own devices, as it does in a cluster that others use."""
+    workspace = Workspace(target.cluster, replace(target.capabilities, owned=False), target.run, target.check)
+    with closing(workspace), closing(Canary(workspace, target.log_tail)) as canary:
+        yield canary
+
+
+def _is_queued(obj: Object) -> bool:
+    return obj["kind"] in _PLACED_KINDS and not is_placed(obj) and not is_finished(obj)
+
+
+def _priority(obj: Object) -> int:
+    from schedspec.reference.koordinator.reserve_pod import reserve_pod
+
+    return int(obj["spec"].get("priority", 0)) if obj["kind"] == "Pod" else reserve_pod(obj).priority
+
+
+class Replay:
+    def __init__(self, target: Target, now: float) -> None:
+        """`now` is the input's own time."""
+        if not target.capabilities.owned:
+            raise InputError("objects are created only in a cluster that schedspec made")
+        self._target, self._cluster, self._now = target, target.cluster, now
+        self._uids: dict[Key, str] = {}
+        self._namespaces: set[str] = set()
+
+    def run(self, objects: Sequence[Object]) -> None:
+        """Sets the stage, then sends what is pending in queue order, each once the last has its verdict."""
+        queued = [obj for obj in objects if _is_queued(obj) and "deletionTimestamp" not in obj["metadata"]]
+        stage = sorted(
+            (obj for obj in objects if not _is_queued(obj)), key=lambda obj: [*KINDS].index(obj["kind"])
+        )
+        for obj in stage:
+            self._create(obj)
+        pending = set(map(key_of, queued))
+        for obj in stage:
+            if obj["kind"] in (*_PLACED_KINDS, "ResourceClaim") and obj.get("status"):
+                self._restore_status(obj, portable_status(obj, self._uids, pending))
+        self._prove_seen({obj["kind"] for obj in stage} | {"Node"})
+        with closing(Verdicts(self._target)) as verdicts:
+            verdicts.await_budgets()
+            self._drain(sorted(queued, key=_priority, reverse=True), verdicts)
+
+    def _drain(self, queue: Sequence[Object], verdicts: Verdicts) -> None:
+        """A placement may let in what was refused before it. Only a fresh pod is sure to get a fresh verdict."""
+        refused_at: dict[Key, int] = {}
+        placements = 0
+        while stale := [obj for obj in queue if refused_at.get(key_of(obj), -1) < placements]:
+            for obj in stale:
+                key = key_of(obj)
+                if key not in refused_at or verdicts.withdraw(key):
+                    self._create(obj)
+                if verdicts.await_verdict(key, self._uids[key]):
+                    placements += 1
+                    queue = [other for other in queue if other is not obj]
+                    if verdicts.touches_reservation(key):
+                        self._prove_seen({"Reservation"})
+                refused_at[key] = placements
+
+    def _create(self, obj: Object) -> None:
+        kind, key = obj["kind"], key_of(obj)
+        version = self._cluster.api_version(kind)
+        if version is None:
+            hint = "; give --koord-scheduler" if kind in ("Reservation", "Device") else ""
+            raise InputError(f"the {self._target.capabilities.target} target does not serve {kind}{hint}")
+        if key.namespace:
+            self._ensure_namespace(key.namespace)
+        fresh = portable(obj, self._uids, self._now) | {"apiVersion": version}
+        if kind == "Node":
+            self._create_node(fresh)
+        elif kind in ("Namespace", "PriorityClass") and self._cluster.get(key):
+            self._cluster.patch(key, {"metadata": fresh["metadata"]})
+        elif kind == "Pod":
+            self._uids[key] = self._create_pod(fresh)["metadata"]["uid"]
+        else:
+            if kind == "Reservation" and is_placed(obj):
+                fresh = merged(fresh, _scheduled_by(_NOBODY))
+            self._uids[key] = self._cluster.create(fresh)["metadata"]["uid"]
+
+    def _create_node(self, node: Object) -> None:
+        created = self._cluster.create(builders.labelled(node, {RUN_LABEL: self._target.run}))
+        wanted = dig(node, "spec", "taints") or []
+        # Admission marks every new node as not ready.
+        if any(each["key"] in NOT_READY_TAINTS for each in dig(created, "spec", "taints") or ()):
+            self._cluster.patch(key_of(node), {"spec": {"taints": wanted}})
+
+    def _create_pod(self, pod: Object) -> Object:
+        spec = pod["spec"]
+        name = spec.get("priorityClassName")
+        known = name and self._cluster.get(Key("PriorityClass", None, name))
+        if "priority" in spec and not known:
+            stand_in = stand_in_class(spec)
+            self._create_if_absent(stand_in)
+            pod = merged(pod, {"spec": {"priorityClassName": name_of(stand_in)}})
+        elif name and not known:
+            raise InputError(f'pod "{name_of(pod)}" names the PriorityClass {name}, which does not exist')
+        patience = Retrying(
+            retry=retry_if_exception(_is_admission_lag),
+            wait=wait_exponential(0.005, max=0.5),
+            stop=stop_after_delay(TIMEOUTS.request),
+            reraise=True,
+        )
+        return patience(self._cluster.create, pod)
+
+    def _restore_status(self, obj: Object, status: Object) -> None:
+        self._cluster.patch(key_of(obj), {"status": status}, status=True)
+        if obj["kind"] == "Reservation":
+            self._cluster.patch(
+                key_of(obj), _scheduled_by(dig(obj, "spec", "template", "spec", "schedulerName"))
+            )
+
+    def _ensure_namespace(self, name: str) -> None:
+        if name not in self._namespaces:
+            self._create_if_absent(new_object("Namespace", name))
+            self._create_if_absent(
+                merged(new_object("ServiceAccount", "default"), {"metadata": {"namespace": name}})
+            )
+            self._namespaces.add(name)
+
+    def _create_if_absent(self, obj: Object) -> None:
+        try:
+            self._cluster.create(obj)
+        except ApiError as error:
+            if error.status != 409:
+                raise
+
+    def _prove_seen(self, kinds: set[str]) -> None:
+        capabilities = self._target.capabilities
+        if capabilities.lacks(["taint-rules"]):
+            kinds = kinds - {"DeviceTaintRule"}
+        with guest_canary(self._target) as canary:
+            if kinds != {"Reservation"}:
+                canary.prove(capabilities.scheduler_name, kinds)
+            if not capabilities.lacks(["koordinator"]):
+                canary.prove(KOORD_SCHEDULER, kinds)
+
+
+def _scheduled_by(scheduler: str | None) -> Object:
+    return {"spec": {"template": {"spec": {"schedulerName": scheduler}}}}
+
+
+def _is_admission_lag(error: BaseException) -> bool:
+    """Admission looks priority classes and service accounts up in caches."""
+    return isinstance(error, ApiError) and error.status == 403 and "found" in error.message
