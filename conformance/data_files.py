@@ -26,7 +26,7 @@ def read_data(path: Path, shape: type[T]) -> T:
         raise InputError("this is not text in UTF-8", str(path)) from None
     except msgspec.ValidationError as error:
         cause, _, place = str(error).partition(" - at `$")
-        raise InputError(cause, str(path), root and _line_of(root, place)) from None
+        raise InputError(cause, str(path), _line_of(root, place) if root else None) from None
 
 
 def _line_of(node: yaml.Node, place: str) -> int:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from schedspec.errors import InputError
 from schedspec.targets.settings import TargetSettings
 
 from .declared import declared_options
@@ -52,7 +53,9 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     ):
         config.stash.setdefault(LEFT_ALONE, set()).add(file_path)
         return None
-    return run_of(config).collector(file_path, parent)
+    if hasattr(config, "workerinput"):
+        Path(config.workerinput["schedspec"], "found").touch()
+    return run_of(config, parent.CollectError).collector(file_path, parent)
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -72,7 +75,11 @@ def pytest_xdist_node_collection_finished(node: Any) -> None:
         run_of(node.config).serve_workers(folder)
 
 
-def run_of(config: pytest.Config) -> "Run":
+def run_of(config: pytest.Config, refusal: type[Exception] = pytest.UsageError) -> "Run":
+    """`refusal` is the error with which the calling hook can report a bad setting."""
     from .running.run import Run
 
-    return Run.of(config)
+    try:
+        return Run.of(config)
+    except (InputError, OSError) as error:
+        raise refusal(str(error)) from None

@@ -29,10 +29,7 @@ class Symptom(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("say where it fails with one of `step`, `invariant` and `crash`")
         if not (self.scenario or self.crash):
             raise ValueError("`scenario` is missing; only a crash may happen in any")
-        try:
-            re.compile(self.crash or "")
-        except re.error as error:
-            raise ValueError(f"`crash` is not a regular expression: {error}") from None
+        _check_pattern("crash", self.crash)
 
     def names(self, scenario_id: str) -> bool:
         return self.scenario in (scenario_id, scenario_id.partition("[")[0])
@@ -56,8 +53,13 @@ class KnownIssue(Struct, frozen=True, forbid_unknown_fields=True):
     link: Text
     fails: Annotated[tuple[Symptom, ...], Meta(min_length=1)]
     intermittent: bool = False
+    says: Text | None = None
+    """A regular expression for the scheduler's message on a pod that the issue hits."""
+    involves: tuple[Text, ...] = ()
+    """API fields or values that such a pod, its claims or the slices hold. Both are for `explain`."""
 
     def __post_init__(self) -> None:
+        _check_pattern("says", self.says)
         for specifier in self.versions:
             SpecifierSet(specifier)
 
@@ -83,3 +85,10 @@ def issues_of(capabilities: Capabilities, own: Iterable[KnownIssue]) -> list[Kno
     """The reference copies no upstream bug, so the bundled issues never excuse it."""
     issues = [*own, *(bundled_known_issues() if capabilities.is_real else ())]
     return [issue for issue in issues if issue.affects(capabilities)]
+
+
+def _check_pattern(field: str, pattern: str | None) -> None:
+    try:
+        re.compile(pattern or "")
+    except re.error as error:
+        raise ValueError(f"`{field}` is not a regular expression: {error}") from None

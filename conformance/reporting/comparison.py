@@ -90,7 +90,7 @@ def differences(before: Report, after: Report) -> list[Difference]:
         was, now = old.get(scenario_id), new.get(scenario_id)
         if change := _change(was, now):
             report, result = (before, was) if change == "fix" else (after, now)
-            found.append(Difference(change, was, now, result and report.issue_of(result)))
+            found.append(Difference(change, was, now, report.issue_of(result) if result else None))
     return sorted(found, key=lambda difference: CHANGES.index(difference.change))
 
 

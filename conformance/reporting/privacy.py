@@ -25,7 +25,7 @@ ADDRESSES = (
     (r"(?i)\b(host=['\"]|lookup )[\w.-]+", r"\1<server>"),
     (r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)|\[[0-9a-f]*:[0-9a-f]*:[0-9a-f:]*\]", "<address>"),
 )
-ABSOLUTE_PATH = re.compile(r"(?<![\w.>/~-])/([\w.-]+)((?:/[^\s/\"':,;()<>\[\]]+)+)")
+ABSOLUTE_PATH = re.compile(r"(?:(?<![\w.>/~-])|(?<=file://))/([\w.-]+)((?:/[^\s/\"':,;()<>\[\]]+)+)")
 
 
 def public_record(record: Record) -> Record:

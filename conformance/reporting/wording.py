@@ -35,7 +35,7 @@ def counted(outcome: Outcome, count: int) -> str:
 def headline(report: Report) -> str:
     counts = count_outcomes(report.scenarios)
     not_run = counts.pop("unsupported", 0) + counts.pop("skipped", 0)
-    parts = [counted(outcome, count) for outcome, count in {"passed": 0, **counts}.items()]  # type: ignore[arg-type]
+    parts = [counted(outcome, count) for outcome, count in {"passed": 0, **counts}.items()]
     return ", ".join([*parts, f"{not_run} could not run"])
 
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 import msgspec
 import pytest
 
-from schedspec.errors import InputError, TargetError
+from schedspec.errors import TargetError
 from schedspec.steps import Registry, bundled_registry
 from schedspec.targets.opening import attach_target
 from schedspec.targets.session import Session
@@ -58,10 +58,7 @@ class Run:
     @classmethod
     def of(cls, config: pytest.Config) -> Self:
         if not config.pluginmanager.has_plugin(NAME):
-            try:
-                config.pluginmanager.register(cls(config), NAME)
-            except InputError as error:
-                pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
+            config.pluginmanager.register(cls(config), NAME)
         run = config.pluginmanager.get_plugin(NAME)
         assert isinstance(run, cls)
         return run

@@ -189,6 +189,7 @@ def test_an_option_beats_a_variable_which_beats_the_ini_file(project, monkeypatc
     [
         ("target=moon", "there is no target 'moon'"),
         ("profile=moon", "there is no profile 'moon'"),
+        ("report=a.feature/out", "Not a directory"),
         ("steps=moon.py", "moon.py: there is no such file"),
     ],
 )
@@ -198,7 +199,7 @@ def test_a_bad_setting_is_named(project, setting, message, workers):
     output = result.stdout.str() + result.stderr.str()
     assert result.ret >= 2
     assert message in output
-    assert "Traceback" not in output
+    assert "run.py" not in output
 
 
 def test_a_seed_gives_one_order(project):
