@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from schedspec.kube.objects import Key, Object
 from schedspec.kube.pods import DEFAULT_SCHEDULER, KOORD_SCHEDULER
-from schedspec.reference import koordinator
+from schedspec.reference import dra, koordinator
 from schedspec.reference.collector import GarbageCollector
-from schedspec.reference.framework import Observer
+from schedspec.reference.framework import Observer, RestorePlugin
 from schedspec.reference.handle import Handle
 from schedspec.reference.informer import NodeInformer, PodInformer
 from schedspec.reference.plugins.affinity import InterPodAffinity
@@ -30,20 +31,10 @@ from schedspec.reference.profile import Profile
 from schedspec.reference.scheduler import Scheduler
 
 
-def _dra(handle):  # type: ignore[no-untyped-def]
-    from schedspec.reference.handle import Extension
-
-    try:
-        from schedspec.reference.dra import build
-    except ImportError:
-        return Extension([])
-    return build(handle)
-
-
 class Engine:
     def __init__(self, handle: Handle) -> None:
         self.handle = handle
-        devices, reservations = _dra(handle), koordinator.build(handle)
+        devices, reservations = dra.build(handle), koordinator.build(handle)
         census = Census(handle)
         self.preemption = DefaultPreemption(handle)
         first = [
@@ -65,7 +56,7 @@ class Engine:
         ]
         koord = Profile(KOORD_SCHEDULER, [*first, *reservations.plugins, *last])
         # What it restores for a pod must be known before the stock plugins count pods.
-        koord.pre_filter.sort(key=lambda plugin: plugin not in koord.restore)  # type: ignore[comparison-overlap]
+        koord.pre_filter.sort(key=lambda plugin: not isinstance(plugin, RestorePlugin))
         self.scheduler = Scheduler(handle, [Profile(DEFAULT_SCHEDULER, [*first, *last]), koord])
         self._connect(
             NodeInformer(handle),
@@ -95,7 +86,8 @@ class Engine:
         store, scheduler = self.handle.store, self.scheduler
         restore_agenda = self.handle.agenda.snapshot()
         under_way, attempts = dict(scheduler.binder.under_way), scheduler.attempts
-        outer, journal = store.journal, []
+        outer = store.journal
+        journal: list[tuple[Key, Object | None]] = []
         store.journal = journal
         try:
             yield

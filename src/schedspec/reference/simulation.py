@@ -1,11 +1,10 @@
 """What becomes of a set of manifests, or of a dump of a cluster, once all that is pending has been tried."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from schedspec.kube.gates import Gates
+from schedspec.kube.memory import collector_paused
 from schedspec.kube.objects import Key, Object, condition_of, dig, merged
 from schedspec.kube.pods import DEFAULT_SCHEDULER, KOORD_SCHEDULER, is_finished, node_of
 from schedspec.kube.times import parse_time
@@ -24,13 +23,17 @@ class Simulation(NamedTuple):
     """Each victim, which is not among the objects, and the pod for which it went."""
 
 
-def still_cluster(objects: Sequence[Object], gates: Gates | None = None) -> ReferenceCluster:
+def still_cluster(
+    objects: Sequence[Object], gates: Gates | None = None, *, events: bool = False
+) -> ReferenceCluster:
     """A cluster of these objects in which nothing has run yet, at the newest creation time among them.
 
-    It records no events, and a deleted pod goes at once.
+    A deleted pod goes at once.
     """
     created = {obj["metadata"].get("creationTimestamp") for obj in objects}
-    cluster = ReferenceCluster(gates, max(map(parse_time, filter(None, created)), default=None), events=False)
+    cluster = ReferenceCluster(
+        gates, max(map(parse_time, filter(None, created)), default=None), events=events
+    )
     cluster.store.instant_pods = True
     with collector_paused():
         cluster.load(objects)
@@ -70,15 +73,3 @@ def _without_verdict(obj: Object) -> Object:
         return obj
     others = [condition for condition in obj["status"]["conditions"] if condition is not verdict]
     return merged(obj, {"status": {"conditions": others or None}})
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Objects form no cycles, and Python's cycle collector would walk them all again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -50,7 +50,7 @@ class NodeResourcesFit(FilterPlugin, ScorePlugin):
             self._queue.wake(self.name)
 
     def sign(self, state: CycleState, pod: PodInfo) -> Hashable:
-        return *pod.requests.items(), pod.scored_requests, state.supplied
+        return tuple(pod.requests.items()), pod.scored_requests, state.supplied
 
     def filter(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> Status | None:
         allocatable, requested = node.allocatable, node.requested

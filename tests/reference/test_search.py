@@ -1,0 +1,92 @@
+"""The search skips most nodes. Asking every node, in a scheduler that remembers nothing, is its oracle."""
+
+from random import Random
+
+import pytest
+
+from schedspec.reference import search
+from schedspec.reference.framework import FilterPlugin
+from schedspec.reference.profile import Profile
+from schedspec.reference.status import error, unschedulable
+from tests.reference.helpers import Model, key, node, node_key, pod
+from tests.reference.random_clusters import CLASSES, best_nodes, random_node, random_pod
+
+
+@pytest.mark.parametrize("lazily", [False, True])
+@pytest.mark.parametrize("seed", range(6))
+def test_the_search_finds_a_best_node_as_the_cluster_changes(seed, lazily, monkeypatch):
+    if lazily:
+        monkeypatch.setattr(search, "ALL_EXAMINED", 0)
+        monkeypatch.setattr(search, "sample_size", lambda nodes: nodes + 1)
+    random, names = Random(seed), [f"n{number}" for number in range(14)]
+    cluster = Model().given(*CLASSES, *(random_node(random, name) for name in names))
+    for number in range(90):
+        name = f"p{number}"
+        cluster.create(random_pod(random, name, names, fancy=0.08))
+        run, oracle = cluster.dry_run(key(name)), cluster.copy().dry_run(key(name))
+        assert run.statuses == oracle.statuses
+        assert run.node in (best_nodes(oracle) or {None})
+        cluster.settle()
+        if random.random() < 0.2:
+            cluster.delete(key(random.choice(sorted(cluster.pods()))))
+        if random.random() < 0.1:
+            replaced = random.choice(names)
+            cluster.delete(node_key(replaced))
+            cluster.create(random_node(random, replaced))
+        cluster.settle()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_hint_is_missing(seed):
+    random, names = Random(seed), [f"n{number}" for number in range(4)]
+    cluster = Model().given(*CLASSES, *(random_node(random, name) for name in names))
+    for number in range(60):
+        cluster.given(random_pod(random, f"p{number}", names, fancy=0.15))
+        if random.random() < 0.6:
+            cluster.delete(key(random.choice(sorted(cluster.pods()))))
+        pending = [name for name in cluster.given().pods() if not cluster.where(name)]
+        assert [name for name in pending if cluster.dry_run(key(name)).node] == []
+
+
+class Costly(FilterPlugin):
+    name = "Costly"
+
+    def __init__(self, verdict):
+        self.verdict, self.calls = verdict, 0
+
+    def sign(self, state, pod):
+        return ()
+
+    def filter(self, state, pod, node):
+        self.calls += 1
+        return self.verdict(int(node.name))
+
+
+def cluster_with(plugin, nodes):
+    cluster = Model().given(*(node(f"{number:03}") for number in range(nodes)))
+    profiles = cluster.engine.scheduler.profiles
+    profiles["default-scheduler"] = Profile(
+        "default-scheduler", [plugin, *profiles["default-scheduler"].plugins]
+    )
+    return cluster
+
+
+def test_a_costly_filter_is_asked_once_for_each_pod_in_a_large_cluster():
+    plugin = Costly(lambda _: None)
+    cluster_with(plugin, 200).given(*(pod(f"p{number}", "1") for number in range(50)))
+    assert plugin.calls == 50
+
+
+def test_nodes_that_keep_refusing_are_not_asked_for_ever():
+    plugin = Costly(lambda number: unschedulable("no") if number < 190 else None)
+    cluster = cluster_with(plugin, 200).given(*(pod(f"p{number}", "1") for number in range(100)))
+    assert sum(bool(cluster.where(name)) for name in cluster.pods()) == 80
+    assert "10 Insufficient cpu, 190 no." in cluster.why("p99")
+    assert plugin.calls < 1000
+
+
+def test_an_error_on_any_node_of_a_small_cluster_stops_the_pod():
+    cluster = cluster_with(Costly(lambda number: error("broken") if number == 99 else None), 100).given(
+        pod("p")
+    )
+    assert (cluster.where("p"), cluster.why("p")) == (None, 'running "Costly" filter plugin: broken')
