@@ -1,0 +1,206 @@
+"""One node's allocation problem in numbers: what the rules said of each option and device before any pick."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from schedspec.allocator.capacity import consumption
+from schedspec.allocator.devices import Device
+from schedspec.allocator.ledger import Ledger
+from schedspec.allocator.outcomes import AbortError
+from schedspec.allocator.pruning.bits import masks_by, members, merge_overlapping, union
+from schedspec.allocator.requests import Constraint, Option
+from schedspec.allocator.search import Search
+from schedspec.kube.quantity import Amount
+
+Draws = tuple[tuple[int, int], ...]
+"""(resource, amount) pairs. A resource is a counter, or one capacity of one shareable device."""
+
+_NANO = 10**9
+
+
+@dataclass(eq=False, slots=True)
+class Ask:
+    """An option, or a trap: the need for just one device on which the option's selectors fail."""
+
+    index: int
+    request: int
+    option: Option
+    count: int
+    mask: int
+    is_trap: bool = False
+    extra: int = 0
+    """How many more devices it takes than the most modest alternative."""
+    shares: dict[int, Draws] = field(default_factory=dict)
+    ties: list["Tie"] = field(default_factory=list)
+    rivals: list[int] = field(default_factory=list)
+    """The asks that cannot have an exclusive device if this one has."""
+    kind: Hashable = None
+    """Asks of one kind differ at most in their counts and masks."""
+
+
+@dataclass(eq=False, slots=True)
+class Attribute:
+    groups: tuple[int, ...]
+    """The devices that have each value."""
+    is_scalar: bool
+
+
+@dataclass(eq=False, slots=True)
+class Tie:
+    """A constraint."""
+
+    index: int
+    constraint: Constraint
+    attribute: Attribute
+    asks: list[int] = field(default_factory=list)
+
+
+class Model:
+    def __init__(self, search: Search) -> None:
+        self._ledger = ledger = search.ledger
+        self.spare = dict(search.spare)
+        options = [option for request in search.requests for option in request]
+        fates = _sort_out(options, search)
+        names = list(dict.fromkeys(each.attribute for option in options for each in option.constraints))
+        involved = {device for fate in fates.values() for devices in fate for device in devices}
+        self.devices = _alike_together([each for each in ledger.view.devices if each in involved], names)
+        self.number = {device: number for number, device in enumerate(self.devices)}
+        self.shareable = self.mask_of([device for device in self.devices if ledger.is_shareable(device)])
+        self.attributes = {name: self._attribute(name) for name in names}
+
+        self.resources: dict[Hashable, int] = {}
+        self.names: list[str] = []
+        self.left: list[int] = []
+        self.users: list[int] = []
+        """For each resource, the devices that draw on it."""
+        self.counters = [self._counter_draws(device) for device in self.devices]
+        self.counter_count = len(self.left)
+        self.blocks = merge_overlapping([*self.users, *(1 << number for number in range(len(self.devices)))])
+        """Devices that are linked through counters."""
+        self._exceeding: dict[tuple[int, int], int] = {}
+        self._shares: dict[Hashable, dict[int, Draws]] = {}
+
+        self.asks: list[Ask] = []
+        self.ties: dict[Constraint, Tie] = {}
+        for index, request in enumerate(search.requests):
+            fewest = min(map(search.size, request))
+            for option in request:
+                eligible, failing = map(self.mask_of, fates[option])
+                size = search.size(option)
+                self._add(Ask(len(self.asks), index, option, size or 1, eligible, extra=size - fewest))
+                if failing:
+                    self.asks.append(Ask(len(self.asks), index, option, 1, failing, is_trap=True))
+        self.has_admin = any(option.admin for option in options)
+        self._relate()
+
+    def mask_of(self, devices: list[Device]) -> int:
+        return union(1 << self.number[device] for device in devices)
+
+    def exceeding(self, counter: int, left: int) -> int:
+        """The devices that draw more than `left` of a counter."""
+        mask = self._exceeding.get((counter, left))
+        if mask is None:
+            users = members(self.users[counter])
+            mask = union(1 << device for device in users if dict(self.counters[device])[counter] > left)
+            self._exceeding[counter, left] = mask
+        return mask
+
+    def _attribute(self, name: str) -> Attribute:
+        values = [device.values(name) for device in self.devices]
+        groups = masks_by(
+            (value, number) for number, each in enumerate(values) for value in sorted(each, key=repr)
+        )
+        return Attribute(tuple(dict.fromkeys(groups.values())), all(len(each) <= 1 for each in values))
+
+    def _draw(
+        self, key: Hashable, name: str, left: Amount, device: Device, amount: Amount
+    ) -> tuple[int, int]:
+        resource = self.resources.setdefault(key, len(self.left))
+        if resource == len(self.left):
+            self.names.append(name)
+            self.left.append(int(left * _NANO))
+            self.users.append(0)
+        self.users[resource] |= 1 << self.number[device]
+        return resource, int(amount * _NANO)
+
+    def _counter_draws(self, device: Device) -> Draws:
+        left = self._ledger.counters_left()
+        due = self._ledger.counters_due(device).items()
+        return tuple(
+            self._draw(key, key.name, left.get(key, 0), device, amount) for key, amount in due if amount
+        )
+
+    def _add(self, ask: Ask) -> None:
+        self.asks.append(ask)
+        ask.shares = self._shares.setdefault(frozenset(ask.option.capacity.items()), {})
+        for number in members(ask.mask & self.shareable):
+            if number not in ask.shares:
+                device = self.devices[number]
+                ask.shares[number] = tuple(
+                    self._draw((device, name), name, self._ledger.capacity_left(device, name), device, amount)
+                    for name, amount in (consumption(device, ask.option.capacity) or {}).items()
+                )
+        for constraint in ask.option.constraints:
+            tie = self.ties.setdefault(
+                constraint, Tie(len(self.ties), constraint, self.attributes[constraint.attribute])
+            )
+            tie.asks.append(ask.index)
+            ask.ties.append(tie)
+
+    def _relate(self) -> None:
+        everyone = list(range(len(self.asks)))
+        for ask in self.asks:
+            ask.rivals = everyone
+            standing = None
+            if self.has_admin:
+                ask.rivals = [other.index for other in self.asks if _compete(ask.option, other.option)]
+                standing = ask.option.claim, ask.option.admin
+            shares = id(ask.shares) if ask.mask & self.shareable else None
+            ask.kind = ask.index if ask.is_trap else (standing, shares, *(tie.index for tie in ask.ties))
+
+
+def _compete(one: Option, other: Option) -> bool:
+    """Admin access may take a device that an earlier claim has."""
+    later = one if one.claim > other.claim else other
+    return one.claim == other.claim or not later.admin
+
+
+def _sort_out(options: list[Option], search: Search) -> dict[Option, tuple[list[Device], list[Device]]]:
+    """For each option, the devices that could be its first pick, and the free ones on which it would fail."""
+    fates, known = {}, {}
+    for option in options:
+        attributes = [constraint.attribute for constraint in option.constraints]
+        wants = (option.class_selectors, option.selectors, option.tolerations, option.capacity, attributes)
+        key = repr((*wants, option.admin))
+        if key not in known:
+            known[key] = _try_each(option, search.ledger)
+        fates[option] = known[key]
+    return fates
+
+
+def _try_each(option: Option, ledger: Ledger) -> tuple[list[Device], list[Device]]:
+    eligible, failing = [], []
+    for device in ledger.view.devices:
+        try:
+            if not (
+                ledger.in_use(option, device)
+                or ledger.mismatch(option, device)
+                or ledger.obstacle(option, device)
+            ):
+                eligible.append(device)
+        except AbortError:
+            failing.append(device)
+    return eligible, failing
+
+
+def _alike_together(devices: list[Device], attributes: list[str]) -> list[Device]:
+    """An order in which groups that mirror each other have the same pattern of bits."""
+    coarse_first = sorted(attributes, key=lambda name: len({device.values(name) for device in devices}))
+    ranks: dict[Hashable, int] = {}
+
+    def place(device: Device) -> list[int]:
+        counter_sets = frozenset(counter[:3] for counter in device.counters)
+        marks = [*((name, device.values(name)) for name in coarse_first), counter_sets]
+        return [ranks.setdefault(mark, len(ranks)) for mark in marks]
+
+    return sorted(devices, key=place)

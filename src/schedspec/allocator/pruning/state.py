@@ -1,0 +1,120 @@
+"""What is still needed, and what is still possible, after some picks."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from schedspec.allocator.pruning.bits import union
+from schedspec.allocator.pruning.model import Ask, Model, Tie
+
+
+@dataclass(slots=True)
+class State:
+    model: Model
+    needs: dict[int, list[Ask]]
+    """For each request not yet served, the asks that might serve it."""
+    counts: list[int]
+    masks: list[int]
+    """By ask: how many devices it still lacks, and which it could take next."""
+    left: list[int]
+    values: list[tuple[int, ...]]
+    """By tie: the groups of devices that a matchAttribute could still settle on."""
+    spare: dict[int, int]
+    paid: int = 0
+    """Shareable devices that have drawn their counters."""
+
+    @classmethod
+    def start(cls, model: Model, asks: Iterable[Ask]) -> Self:
+        needs: dict[int, list[Ask]] = {}
+        counts, masks = [0] * len(model.asks), [0] * len(model.asks)
+        for ask in asks:
+            needs.setdefault(ask.request, []).append(ask)
+            counts[ask.index], masks[ask.index] = ask.count, ask.mask
+        values = [tie.attribute.groups for tie in model.ties.values()]
+        return cls(model, needs, counts, masks, model.left[:], values, model.spare)
+
+    def copy(self) -> "State":
+        lists = self.counts[:], self.masks[:], self.left[:], self.values[:]
+        return State(self.model, self.needs.copy(), *lists, self.spare, self.paid)
+
+    def key(self) -> Hashable:
+        """Equal for states with the same future, however they were reached."""
+        live = union(self.masks)
+        left = [left for left, users in zip(self.left, self.model.users, strict=True) if users & live]
+        ties = self.model.ties.values()
+        lists = [self.values[tie.index] for tie in ties if not tie.attribute.is_scalar]
+        return *self.masks, *self.counts, *left, *lists, *self.spare.values(), self.paid & live
+
+    def keep(self, request: int, asks: list[Ask]) -> None:
+        """Rules out a request's other alternatives."""
+        for ask in self.needs[request]:
+            if ask not in asks:
+                self.counts[ask.index] = self.masks[ask.index] = 0
+        before, self.needs[request] = self.needs[request], asks
+        if asks and (growth := min(ask.extra for ask in asks) - min(ask.extra for ask in before)):
+            claim = asks[0].option.claim
+            self.spare = {**self.spare, claim: self.spare[claim] - growth}
+
+    def can_take(self, ask: Ask, device: int) -> bool:
+        return bool(self.masks[ask.index] >> device & 1) and self.within_limit(ask)
+
+    def within_limit(self, ask: Ask) -> bool:
+        """Whether the claim has room for this alternative's devices."""
+        if not ask.extra:
+            return True
+        return ask.extra - min(each.extra for each in self.needs[ask.request]) <= self.spare[ask.option.claim]
+
+    def take(self, ask: Ask, device: int) -> None:
+        masks, others = self.masks, ~(1 << device)
+        if len(self.needs[ask.request]) > 1:
+            self.keep(ask.request, [ask])
+        self.counts[ask.index] -= 1
+        masks[ask.index] &= others
+        if not self.counts[ask.index]:
+            masks[ask.index] = 0
+            del self.needs[ask.request]
+        if self.model.shareable >> device & 1:
+            self._share(ask, device)
+        else:
+            for rival in ask.rivals:
+                masks[rival] &= others
+        if ask.is_trap:
+            return
+        for tie in ask.ties:
+            groups = self.values[tie.index]
+            if tie.constraint.distinct:
+                self.narrow(tie.asks, ~union(group for group in groups if group >> device & 1))
+            elif len(groups) > 1:
+                self.settle(tie, tuple(group for group in groups if group >> device & 1))
+        if self.model.counters[device] and not self.paid >> device & 1:
+            self._draw_counters(device)
+
+    def narrow(self, asks: Iterable[int], allowed: int) -> None:
+        masks = self.masks
+        for index in asks:
+            masks[index] &= allowed
+
+    def settle(self, tie: Tie, groups: tuple[int, ...]) -> None:
+        self.values[tie.index] = groups
+        self.narrow(tie.asks, union(groups))
+
+    def _share(self, ask: Ask, device: int) -> None:
+        left, masks, bit = self.left, self.masks, 1 << device
+        for resource, amount in ask.shares.get(device, ()):
+            left[resource] -= amount
+        for other in self.model.asks:
+            if masks[other.index] & bit:
+                for resource, amount in other.shares.get(device, ()):
+                    if amount > left[resource]:
+                        masks[other.index] &= ~bit
+
+    def _draw_counters(self, device: int) -> None:
+        model, blocked = self.model, 0
+        self.paid |= model.shareable & 1 << device
+        for counter, amount in model.counters[device]:
+            self.left[counter] -= amount
+            blocked |= model.exceeding(counter, self.left[counter])
+        allowed, masks = ~blocked | self.paid, self.masks
+        for ask in model.asks:
+            if not ask.is_trap:  # A selector fails on a device before its counters are looked at.
+                masks[ask.index] &= allowed

@@ -1,0 +1,136 @@
+"""Devices, requests and claims that can stand in for each other, so that one failure answers for all."""
+
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from schedspec.allocator.pruning.bits import lowest, members, merge_overlapping
+from schedspec.allocator.pruning.model import Ask, Draws, Model, Tie
+from schedspec.allocator.pruning.state import State
+
+
+class _Block(NamedTuple):
+    mask: int
+    start: int
+    resources: list[int]
+    """Those that no device outside the block draws on, in order of first use."""
+
+
+class Symmetry:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    @cached_property
+    def _families(self) -> list[list[_Block]]:
+        """Blocks built alike: single devices, those linked by counters, those linked by a value too."""
+        model = self._model
+        partitions = [[1 << device for device in range(len(model.devices))], model.blocks]
+        scalars = [each.groups for each in model.attributes.values() if each.is_scalar]
+        partitions += [merge_overlapping([*model.blocks, *groups]) for groups in scalars]
+        families: dict[Hashable, list[_Block]] = {}
+        for mask in sorted({mask for partition in partitions for mask in partition}, key=int.bit_count):
+            shape, resources = self._shape(mask)
+            families.setdefault(shape, []).append(_Block(mask, lowest(mask), resources))
+        return [family for family in families.values() if len(family) > 1]
+
+    def _shape(self, block: int) -> tuple[Hashable, list[int]]:
+        """A block's make-up, in which what is private to it goes by position and all else by identity."""
+        model = self._model
+        private: dict[int, int] = {}
+
+        def relative(draws: Draws) -> Draws:
+            return tuple(
+                (
+                    ~resource
+                    if model.users[resource] & ~block
+                    else private.setdefault(resource, len(private)),
+                    amount,
+                )
+                for resource, amount in draws
+            )
+
+        start = lowest(block)
+        tables = (
+            {id(ask.shares): ask.shares for ask in model.asks}.values() if block & model.shareable else ()
+        )
+        draws = [
+            (relative(model.counters[device]), *(relative(shares.get(device, ())) for shares in tables))
+            for device in members(block)
+        ]
+        values = [
+            frozenset(
+                (group >> start,)
+                if attribute.is_scalar and not group & ~block
+                else (group, (group & block) >> start)
+                for group in attribute.groups
+                if group & block
+            )
+            for attribute in model.attributes.values()
+        ]
+        return (block >> start, (block & model.shareable) >> start, *draws, *values), list(private)
+
+    def orbit(self, state: State, device: int) -> int:
+        """The devices that could swap places with this one, each along with its block, and change nothing."""
+        orbit, masks, left = 1 << device, {*state.masks, state.paid} - {0}, state.left
+
+        def condition(block: _Block) -> tuple[int, ...]:
+            in_masks = [(mask & block.mask) >> block.start for mask in masks]
+            return *in_masks, *[left[resource] for resource in block.resources]
+
+        for family in self._families:
+            if reached := [block for block in family if block.mask & orbit]:
+                conditions = [condition(block) for block in family]
+                places: dict[Hashable, int] = {}
+                for block in reached:
+                    own = conditions[family.index(block)]
+                    places[own] = places.get(own, 0) | (orbit & block.mask) >> block.start
+                for block, own in zip(family, conditions, strict=True):
+                    orbit |= places.get(own, 0) << block.start
+        return orbit
+
+
+def twin_asks(state: State, ask: Ask) -> list[int]:
+    """Asks, with no alternative left, that could swap devices with this one. It is among them."""
+    masks, counts = state.masks, state.counts
+    mask, count = masks[ask.index], counts[ask.index]
+    any_count = not mask & state.model.shareable
+    return [
+        other.index
+        for other, *alternatives in state.needs.values()
+        if not alternatives and masks[other.index] == mask and other.kind == ask.kind
+        if any_count or counts[other.index] == count
+    ]
+
+
+def twin_requests(state: State, request: int) -> list[int]:
+    """Requests of the same claim with the same alternatives. It is among them."""
+
+    def outline(asks: list[Ask]) -> list[Hashable]:
+        return [(ask.option.claim, ask.kind, state.counts[ask.index], state.masks[ask.index]) for ask in asks]
+
+    wanted = outline(state.needs[request])
+    return [other for other, asks in state.needs.items() if outline(asks) == wanted]
+
+
+def twin_ties(state: State, tie: Tie) -> Iterator[Tie]:
+    """The same constraint in each claim that has the same needs as its own. It is among them."""
+    model = state.model
+
+    def outline(claim: int) -> list[Hashable]:
+        needs = [asks for asks in state.needs.values() if asks[0].option.claim == claim]
+        return [state.spare[claim] if len(asks) > 1 else None for asks in needs] + [
+            (position, ask.is_trap, state.counts[ask.index], state.masks[ask.index])
+            + (id(ask.shares), *((each.constraint[1:], state.values[each.index]) for each in ask.ties))
+            for position, asks in enumerate(needs)
+            for ask in asks
+        ]
+
+    yield tie
+    wanted = outline(tie.constraint.claim)
+    for other in () if model.has_admin else model.ties.values():
+        if (
+            other is not tie
+            and other.constraint[1:] == tie.constraint[1:]
+            and outline(other.constraint.claim) == wanted
+        ):
+            yield other
