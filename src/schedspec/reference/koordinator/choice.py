@@ -1,6 +1,5 @@
 """Which of a node's reservations one pod matches, which it fits, and which it gets."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 from schedspec.reference.framework import MAX_SCORE
@@ -17,6 +16,8 @@ class Fit(NamedTuple):
     holding: Holding
     reasons: list[str]
     """Why the pod does not fit; empty if it does."""
+    lacks_cards: str = ""
+    """DeviceShare's reason, if nothing else is in the way."""
     device_score: int = 0
 
 
@@ -27,26 +28,23 @@ class Chooser:
         self, pod: PodInfo, devices: list[DeviceRequest], holdings: Holdings, inventory: Inventory
     ) -> None:
         self.pod, self.wishes = pod, Wishes.of(pod)
-        self.rules = holdings.rules_owning(pod)
+        self.rules = frozenset() if self.wishes.ignores else holdings.rules_owning(pod)
+        selector = self.wishes.affinity.reservation_selector if self.wishes.affinity else None
+        self.nodes = holdings.nodes_for(self.rules, self.wishes.name, selector or {})
+        """At least those with a reservation that matches."""
         self.chosen: dict[str, Holding | None] = {}
         """By node, as Filter last left it."""
-        self._devices, self._holdings, self._inventory = devices, holdings, inventory
-
-    def nodes(self) -> Collection[str]:
-        """At least those with a reservation that matches."""
-        affinity = self.wishes.affinity
-        selector = (affinity.reservation_selector if affinity else None) or {}
-        return self._holdings.nodes_for(self.rules, self.wishes.name, selector)
+        self._devices, self.holdings, self._inventory = devices, holdings, inventory
 
     def owned_on(self, node: NodeInfo) -> list[Holding]:
-        holdings = self._holdings.on(node.name)
+        holdings = self.holdings.on(node.name)
         return [
             holding for holding in holdings if holding.owner_rule in self.rules and not holding.is_used_up
         ]
 
     def matched_on(self, node: NodeInfo) -> list[Holding]:
         if self.wishes.ignores:
-            return list(self._holdings.on(node.name))
+            return list(self.holdings.on(node.name))
         return [each for each in self.owned_on(node) if not self.wishes.objection_to(each, node.labels)]
 
     def draws_on(self, holding: Holding) -> bool:
@@ -54,7 +52,7 @@ class Chooser:
         return bool(self.wishes.affinity) or not self.pod.requests.keys().isdisjoint(holding.drawn_on)
 
     def fit(self, holding: Holding, node: NodeInfo) -> Fit:
-        holdings = self._holdings.on(node.name)
+        holdings = self.holdings.on(node.name)
         beside = [owner for key, owner in holding.owners.items() if key in node.pods]
         reasons = by_node(lacking(self.pod.requests, node, holdings, holding))
         reasons += holding.overdrawn_by(self.pod, beside, in_detail=bool(self.wishes.name))
@@ -63,8 +61,8 @@ class Chooser:
         offer = self._inventory.offer(node, holdings, holding)
         shares = offer.allocate(self._devices)
         if isinstance(shares, str):
-            return Fit(holding, [f"Reservation(s) {shares}"])
-        return Fit(holding, [], offer.score(self._devices))
+            return Fit(holding, [f"Reservation(s) {shares}"], lacks_cards=shares)
+        return Fit(holding, [], device_score=offer.score(self._devices))
 
     def best(self, fits: list[Fit]) -> Holding | None:
         """The lowest order, else the tightest fit, to which DeviceShare adds its own score."""

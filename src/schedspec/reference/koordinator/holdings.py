@@ -10,7 +10,7 @@ from schedspec.reference.framework import Observer
 from schedspec.reference.handle import Handle
 from schedspec.reference.infos import PodInfo
 from schedspec.reference.koordinator.holding import Holding
-from schedspec.reference.koordinator.owners import Anchor, anchor_of, anchors_on, is_owner
+from schedspec.reference.koordinator.owners import Anchor, anchors_of, anchors_on, is_owner
 from schedspec.reference.koordinator.reserve_pod import template_size
 
 
@@ -26,6 +26,7 @@ class Holdings(Observer):
         self._on_node: defaultdict[str, dict[Key, Holding]] = defaultdict(dict)
         self._owners: defaultdict[tuple[str, str], dict[Key, PodInfo]] = defaultdict(dict)
         self._rules: defaultdict[Anchor, dict[bytes, list[Object]]] = defaultdict(dict)
+        self._anchors: dict[bytes, list[Anchor]] = {}
         self._nodes_by_tag: defaultdict[Hashable, Counter[str]] = defaultdict(Counter)
         self._node_label_keys: Counter[str] = Counter()
         self._waiting: defaultdict[tuple[Anchor, bool], set[Key]] = defaultdict(set)
@@ -55,6 +56,11 @@ class Holdings(Observer):
             return narrowest
         return owned[0] if len(owned) == 1 else {node: None for nodes in owned for node in nodes}
 
+    def count_outside(self, rules: Collection[bytes], nodes: Collection[str]) -> int:
+        """How many reservations under these rules are on other nodes."""
+        owned = [self._nodes_by_tag[rule] for rule in rules]
+        return sum(counts.total() - sum(counts[node] for node in nodes) for counts in owned)
+
     def remind(self, pod: PodInfo, *, wants_room: bool) -> None:
         """Wakes the pod when a reservation that may be its own appears or, if it wants room, gains some."""
         for anchor in anchors_on(pod):
@@ -78,12 +84,19 @@ class Holdings(Observer):
         size = parse_resources(dig(reservation, "status", "allocatable")) or template_size(reservation)
         holding = Holding(reservation, size, self._owners[reservation["metadata"]["uid"], node])
         self.by_key[holding.key] = self._on_node[node][holding.key] = holding
-        for entry in reservation["spec"]["owners"]:
-            self._rules[anchor_of(entry)][holding.owner_rule] = reservation["spec"]["owners"]
+        if holding.owner_rule not in self._anchors:
+            self._index(holding.owner_rule, reservation["spec"]["owners"])
         for tag in _tags_of(holding):
             self._nodes_by_tag[tag][node] += 1
         self._handle.cache.put(holding.stand_in(node))
         self._wake([holding], wanting_room=(False, True))
+
+    def _index(self, rule: bytes, owners: list[Object]) -> None:
+        # The rarest anchor, since a label that all of a team's pods share would tell none of them apart.
+        rarest = [min(anchors_of(entry), key=lambda anchor: len(self._rules[anchor])) for entry in owners]
+        self._anchors[rule] = rarest
+        for anchor in rarest:
+            self._rules[anchor][rule] = owners
 
     def _drop(self, reservation: Object) -> None:
         node = reservation["status"]["nodeName"]
@@ -116,9 +129,9 @@ class Holdings(Observer):
 
     def _wake(self, holdings: Iterable[Holding], wanting_room: tuple[bool, ...]) -> None:
         for holding in holdings:
-            for entry in holding.reservation["spec"]["owners"]:
+            for anchor in self._anchors[holding.owner_rule]:
                 for wants_room in wanting_room:
-                    for key in self._waiting.pop((anchor_of(entry), wants_room), ()):
+                    for key in self._waiting.pop((anchor, wants_room), ()):
                         self._handle.queue.activate(key)
 
 

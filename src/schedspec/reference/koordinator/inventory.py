@@ -72,6 +72,7 @@ class Inventory(Observer):
         self._cards[node] = cards_of(new) if new else []
         self._handle.cache.touch(node)
         self._handle.queue.wake(DEVICE_SHARE)
+        self._handle.queue.wake("Reservation")
 
     def knows(self, node_name: str) -> bool:
         return node_name in self._cards

@@ -11,6 +11,9 @@ from schedspec.kube.selectors import has_labels, selects_node, untolerated_taint
 from schedspec.reference.infos import PodInfo
 from schedspec.reference.koordinator.holding import Holding
 
+OTHER_NAME = "didn't match the requested reservation name"
+OTHER_LABELS = "didn't match affinity rules"
+
 _UNSCHEDULABLE = [{"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}]
 
 
@@ -77,7 +80,7 @@ class Wishes(msgspec.Struct):
     def objection_to(self, holding: Holding, node_labels: dict[str, str]) -> str | None:
         """Why a reservation that the pod owns does not match, in the words that follow "Reservation(s)"."""
         if self.name and self.name != holding.key.name:
-            return "didn't match the requested reservation name"
+            return OTHER_NAME
         # Naming a reservation overrides all that it says about itself.
         if not self.name and (objection := self._objection_unless_named(holding, node_labels)):
             return objection
@@ -94,4 +97,4 @@ class Wishes(msgspec.Struct):
             return None
         if taint := untolerated_taint(spec.get("taints"), affinity.tolerations):
             return f"had untolerated taint {{{taint['key']}: {taint.get('value') or ''}}}"
-        return None if affinity.selects(holding, node_labels) else "didn't match affinity rules"
+        return None if affinity.selects(holding, node_labels) else OTHER_LABELS

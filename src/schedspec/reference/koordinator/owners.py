@@ -20,13 +20,13 @@ def is_owner(owners: Iterable[Object], pod: PodInfo) -> bool:
     )
 
 
-def anchor_of(entry: Object) -> Anchor:
-    """A fact that is true of every pod that this entry of `owners` means."""
+def anchors_of(entry: Object) -> list[Anchor]:
+    """Facts that are each true of every pod that this entry of `owners` means."""
     if name := dig(entry, "object", "name"):
-        return ("named", name)
+        return [("named", name)]
     if name := dig(entry, "controller", "name"):
-        return ("controlled by", name)
-    return next(iter((dig(entry, "labelSelector", "matchLabels") or {}).items()), ())
+        return [("controlled by", name)]
+    return [*(dig(entry, "labelSelector", "matchLabels") or {}).items()] or [()]
 
 
 def anchors_on(pod: PodInfo) -> list[Anchor]:

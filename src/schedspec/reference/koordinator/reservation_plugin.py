@@ -1,7 +1,6 @@
 """The Reservation plugin, as real pods meet it."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from schedspec.errors import InputError
 from schedspec.kube.koordinator import RESERVATION_ALLOCATED, allocated_annotation, reservation_of
@@ -25,11 +24,13 @@ from schedspec.reference.koordinator.device_requests import device_requests
 from schedspec.reference.koordinator.holdings import Holdings
 from schedspec.reference.koordinator.inventory import Inventory
 from schedspec.reference.koordinator.room import by_node, lacking
+from schedspec.reference.koordinator.summary import Summary, summarize
 from schedspec.reference.status import SKIP, Status, error, unresolvable, unschedulable
 
 NO_MATCH = "node(s) no reservations match reservation affinity"
 NOTHING_TO_GAIN = "node(s) preemption failed due to insufficient resources"
 
+_FEW_NODES = 32
 _ORDER_STEP = MAX_SCORE + 1
 _LAST_ORDER = 2**63
 
@@ -41,40 +42,50 @@ class ReservationPlugin(
     weight = 5000
 
     def __init__(self, handle: Handle, holdings: Holdings, inventory: Inventory) -> None:
-        self._handle, self.holdings, self._inventory = handle, holdings, inventory
+        self._handle, self._holdings, self._inventory = handle, holdings, inventory
+        self._last_own_nodes: list[str] = []
+        self._summaries: dict[Hashable, Summary] = {}
+        """Of pods that were rejected since any node last changed."""
+        self._summarized_at = (0, 0)
 
-    def chooser_for(self, pod: PodInfo) -> Chooser:
+    def _chooser_for(self, pod: PodInfo) -> Chooser:
         try:
             devices = device_requests(pod.requests)
         except InputError:
             devices = []  # DeviceShare refuses the pod.
-        return Chooser(pod, devices, self.holdings, self._inventory)
+        return Chooser(pod, devices, self._holdings, self._inventory)
 
     def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
         if pod.is_stand_in:
             return SKIP
         try:
-            chooser = state[self.name] = self.chooser_for(pod)
+            chooser = state[self.name] = self._chooser_for(pod)
         except InputError as problem:
             return error(problem.cause)
         if chooser.wishes.affinity:
-            if not any(map(chooser.matched_on, self._reachable(chooser, chooser.nodes()))):
+            if not any(map(chooser.matched_on, self._reachable(chooser))):
                 return unresolvable(NO_MATCH)
-            state.narrow(self.name, chooser.nodes())
-        elif not self.holdings.by_key:
+            state.narrow(self.name, chooser.nodes)
+        elif not self._holdings.by_key:
             return SKIP
         if chooser.rules or chooser.wishes.ignores:
             state.lifted = _Lifted(self._handle, chooser)
-        if chooser.rules and not chooser.wishes.ignores:
-            state.favoured = (self, chooser.nodes())
+        if chooser.rules:
+            state.favoured = (self, chooser.nodes)
         return None
 
     def sign(self, state: CycleState, pod: PodInfo) -> Hashable:
+        """Off its own few nodes an owner is a stranger, so all such pods share one signature.
+
+        Those nodes are touched for it, and again for the next pod, so that nothing of its view is remembered.
+        """
         chooser: Chooser = state[self.name]
-        wishes = chooser.wishes
-        if not chooser.rules:
-            return wishes.ignores
-        return chooser.rules, fingerprint((pod.requests, wishes.affinity, wishes.exact, wishes.ignores))
+        is_like_stranger = not chooser.wishes.affinity and len(chooser.nodes) <= _FEW_NODES
+        own_nodes = list(chooser.nodes) if is_like_stranger else []
+        for name in (*self._last_own_nodes, *own_nodes):
+            self._handle.cache.touch(name)
+        self._last_own_nodes = own_nodes
+        return chooser.wishes.ignores if is_like_stranger else _signature(chooser)
 
     def restore(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> NodeInfo:
         """Without the reserve pods that it matches, their capacity, ports and labels are the pod's to use."""
@@ -86,7 +97,7 @@ class ReservationPlugin(
 
     def filter(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> Status | None:
         chooser: Chooser = state[self.name]
-        holdings = self.holdings.on(node.name)
+        holdings = self._holdings.on(node.name)
         if chooser.wishes.ignores or not (holdings or chooser.wishes.affinity):
             return None
         matched = chooser.matched_on(node)
@@ -99,26 +110,25 @@ class ReservationPlugin(
             return unschedulable(*reasons) if matched else unresolvable(NO_MATCH)
         if short := lacking(pod.requests, node, holdings):
             # With no reserve pod lifted, only a trial eviction gets past NodeResourcesFit and fails here.
-            return unschedulable(*by_node(short)) if matched else unschedulable(NOTHING_TO_GAIN)
+            on_node = by_node(short) if matched else [NOTHING_TO_GAIN]
+            return unschedulable(
+                *dict.fromkeys(fit.lacks_cards for fit in fits if fit.lacks_cards) or on_node
+            )
         return None
 
     def post_filter(self, state: CycleState, pod: PodInfo, statuses: Mapping[str, Status]) -> Status | None:
-        """Says what became of the reservations that the pod owns."""
         chooser: Chooser | None = state.get(self.name)
         if not chooser:
             return unschedulable()
-        tally: Counter[str] = Counter()
-        owned = matched = 0
-        for node in self._reachable(chooser, self.holdings.nodes_for(chooser.rules, "", {})):
-            for holding in chooser.owned_on(node):
-                objection = chooser.wishes.objection_to(holding, node.labels)
-                owned, matched = owned + 1, matched + (not objection)
-                tally.update([objection] if objection else _fates(chooser, statuses.get(node.name)))
-        self.holdings.remind(pod, wants_room=bool(matched))
-        if not owned and not chooser.wishes.affinity:
-            return unschedulable()
-        fates = [*tally.items(), ("matched owner total", owned)]
-        return unschedulable(*(f"{count} Reservation(s) {fate}" for fate, count in fates))
+        cache = self._handle.cache
+        if self._summarized_at != (moment := (cache.epoch, len(cache.touched))):
+            self._summarized_at, self._summaries = moment, {}
+        alike = (*_signature(chooser), fingerprint((pod.namespace, pod.labels, pod.spec)))
+        if alike not in self._summaries:
+            self._summaries[alike] = summarize(chooser, self._reachable(chooser), statuses)
+        summary = self._summaries[alike]
+        self._holdings.remind(pod, wants_room=summary.any_matched)
+        return unschedulable(*summary.reasons)
 
     def pre_score(self, state: CycleState, pod: PodInfo) -> Status | None:
         return None if state.favoured and state.favoured[0] is self else SKIP
@@ -147,8 +157,8 @@ class ReservationPlugin(
         if current and reservation_of(current) and not node_of(current):
             self._handle.store.patch(pod.key, {"metadata": {"annotations": {RESERVATION_ALLOCATED: None}}})
 
-    def _reachable(self, chooser: Chooser, names: Iterable[str]) -> Iterator[NodeInfo]:
-        nodes = filter(None, map(self._handle.cache.nodes.get, names))
+    def _reachable(self, chooser: Chooser) -> Iterator[NodeInfo]:
+        nodes = filter(None, map(self._handle.cache.nodes.get, chooser.nodes))
         return (node for node in nodes if accepts_node(chooser.pod.spec, node.node))
 
 
@@ -161,15 +171,10 @@ class _Lifted:
     def __iter__(self) -> Iterator[PodInfo]:
         nodes = self._cache.nodes
         for node in filter(
-            None, map(nodes.get, nodes if self._chooser.wishes.ignores else self._chooser.nodes())
+            None, map(nodes.get, nodes if self._chooser.wishes.ignores else self._chooser.nodes)
         ):
             yield from (node.pods[holding.key] for holding in self._chooser.matched_on(node))
 
 
-def _fates(chooser: Chooser, status: Status | None) -> list[str]:
-    """What to say of a reservation that matched, on a node that was refused."""
-    named = ["exactly matches the requested reservation name"] if chooser.wishes.name else []
-    reasons = status.reasons if status else ()
-    if any(reason.startswith("Reservation(s)") for reason in reasons):
-        return named
-    return named + [f"for node reason that {reason}" for reason in reasons]
+def _signature(chooser: Chooser) -> tuple[Hashable, ...]:
+    return chooser.rules, fingerprint((chooser.pod.requests, chooser.wishes.affinity, chooser.wishes.exact))
