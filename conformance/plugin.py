@@ -26,14 +26,16 @@ LEFT_ALONE = pytest.StashKey[set[Path]]()
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("schedspec", "Kubernetes scheduling scenarios")
     for option in (*declared_options(TargetSettings), *declared_options(RunSettings)):
-        action = "append" if option.repeats else "store"
-        shape = (
-            {"action": "store_true"} if option.is_switch else {"action": action, "metavar": option.metavar}
-        )
-        group.addoption(f"--schedspec-{option.flag}", help=option.help, **shape)
-        parser.addini(
-            option.key, option.help, "bool" if option.is_switch else "args" if option.repeats else None
-        )
+        flag = f"--schedspec-{option.flag}"
+        if option.is_switch:
+            group.addoption(flag, help=option.help, action="store_true")
+            parser.addini(option.key, option.help, "bool")
+        elif option.repeats:
+            group.addoption(flag, help=option.help, metavar=option.metavar, action="append")
+            parser.addini(option.key, option.help, "args")
+        else:
+            group.addoption(flag, help=option.help, metavar=option.metavar)
+            parser.addini(option.key, option.help)
     parser.addini("schedspec_features", "Folders in which every feature file is schedspec's.", "paths")
 
 

@@ -1,5 +1,6 @@
 """`schedspec run`: pytest, set up for feature files alone."""
 
+import gc
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -42,6 +43,8 @@ def command(
     ] = False,
 ) -> None:
     """Run scenarios on the reference model or a real scheduler."""
+    # The model makes many small dicts and few cycles: looking for them often would be wasted.
+    gc.set_threshold(50_000, 20, 100)
     import pytest
 
     arguments = ["--disable-plugin-autoload", "-p", "no:cacheprovider", "-o", "addopts=", "--no-header"]

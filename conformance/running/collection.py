@@ -88,6 +88,11 @@ class ScenarioItem(pytest.Function):
         title = self.scenario.name
         return self.path, self.scenario.line - 1, f"{self.name} {title}" if self.scenario.id else self.name
 
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException]) -> Any:  # type: ignore[override]
+        """A scenario's failure is told in Gherkin. Python's traceback is added only if asked for."""
+        is_asked_for = self.config.option.fulltrace or self.config.option.tbstyle in ("long", "native")
+        return super().repr_failure(excinfo) if is_asked_for or excinfo.value is not self.error else ""
+
     def execute(self, request: pytest.FixtureRequest) -> None:
         __tracebackhide__ = True
         self.record = self._blank_record()

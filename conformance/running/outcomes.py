@@ -29,8 +29,7 @@ def restate(report: pytest.TestReport, item: ScenarioItem, settings: RunSettings
 
 
 def _restate_failure(report: pytest.TestReport, item: ScenarioItem, settings: RunSettings) -> None:
-    record, option = item.record, item.config.option
-    result = record.result
+    record, result = item.record, item.record.result
     assert result.failure
     if hasattr(report, "wasxfail") and result.outcome == "failed":
         result.outcome = "known-issue"
@@ -46,9 +45,7 @@ def _restate_failure(report: pytest.TestReport, item: ScenarioItem, settings: Ru
         snapshot = compat.temporary_folder(item.config) / snapshot_name(result)
         snapshot.write_text(record.objects, encoding="utf-8")
         parts.append(f"  To explore: schedspec.load({str(snapshot)!r})")
-    if option.fulltrace or option.tbstyle in ("long", "native"):
-        parts.append(report.longreprtext)
-    report.longrepr = "\n\n".join(parts)
+    report.longrepr = "\n\n".join(filter(None, [*parts, report.longreprtext]))
 
 
 def _last_words(report: pytest.TestReport) -> str:
