@@ -167,7 +167,7 @@ def stage_allocation(
     name: str,
     devices: list[str],
     node: str | None = None,
-    age: int | None = None,
+    age: int = 0,
     doc: str | None = None,
 ) -> None:
     """Writes the allocation that an earlier scheduling would have left, for the claim's first request.
@@ -181,7 +181,7 @@ def stage_allocation(
     }
     if node:
         allocation["nodeSelector"] = node_name_selector(node)
-    if age is not None:
+    if not sandbox.capabilities.lacks(["binding-conditions"]):
         allocation["allocationTimestamp"] = format_time(sandbox.cluster.now() - age)
     sandbox.patch("ResourceClaim", name, {"metadata": {"finalizers": [builders.CLAIM_FINALIZER]}})
     allocation = merged(allocation, yaml_map(doc)) if doc else allocation
@@ -191,7 +191,11 @@ def stage_allocation(
 @given('claim "{name}" was reserved for pod "{pod}"')
 def stage_reservation(context: Context, name: str, pod: str) -> None:
     """Writes the consumer that an earlier scheduling would have left."""
-    consumer = {"resource": "pods", "name": pod, "uid": context.sandbox.require("Pod", pod)["metadata"]["uid"]}
+    consumer = {
+        "resource": "pods",
+        "name": pod,
+        "uid": context.sandbox.require("Pod", pod)["metadata"]["uid"],
+    }
     change = {"status": {"reservedFor": [consumer]}}
     context.sandbox.patch("ResourceClaim", claim_named(context, name), change, status=True)
 

@@ -9,6 +9,7 @@ from schedspec.errors import InputError, SchedspecError
 from schedspec.kube.documents import parse_documents
 from schedspec.kube.objects import Object, merged
 from schedspec.targets.interface import Target
+from schedspec.verify.invariants import check_history
 
 from .registry import Registry, Step
 
@@ -45,6 +46,7 @@ class Context:
         if not self.sandbox.proven:
             self.sandbox.prove_seen()
         self.sandbox.catch_up_with_scheduler()
+        check_history(self.sandbox.history, self.sandbox.capabilities.gates)
 
     def explain(self, error: SchedspecError) -> str:
         """Why the object of a failed step stands as it does, or "" if there is nothing to add."""

@@ -13,4 +13,4 @@ extended:
   restart: [DRA-RESTART]
   metrics: [DRA-METRIC]
   # What must hold, in cases where upstream has confirmed no fault.
-  safety: [DRA-ISOLATION, DRA-FUZZ]
+  safety: [DRA-ISOLATION, DRA-UPGRADE, DRA-TOLERATE, DRA-FUZZ]

@@ -96,7 +96,7 @@ Feature: Binding conditions
 
     @id:DRA-BIND-10
     Scenario: An allocation that has already failed is cleared
-      Given claim "c" was allocated "d1" on "worker" 5 seconds ago
+      Given claim "c" was allocated "d1" on "worker"
       And the driver reports "AttachFailed" for claim "c"
       When pod "p" asks for claim "c"
       Then claim "c" loses its allocation
@@ -126,8 +126,8 @@ Feature: Binding conditions
     @id:DRA-BIND-14
     Scenario: A pod binds when all of its claims are ready
       Given a claim "second" for 1 "gpu" device
-      And claim "c" was allocated "d0" on "worker" 5 seconds ago
-      And claim "second" was allocated "d1" on "worker" 5 seconds ago
+      And claim "c" was allocated "d0" on "worker"
+      And claim "second" was allocated "d1" on "worker"
       And the driver reports "Attached" for claim "c"
       And the driver reports "Attached" for claim "second"
       When pod "p" asks for claim "c" and claim "second"
@@ -137,8 +137,8 @@ Feature: Binding conditions
     @id:DRA-BIND-15
     Scenario: Of two claims, only the one that failed is cleared
       Given a claim "second" for 1 "gpu" device
-      And claim "c" was allocated "d1" on "worker" 5 seconds ago
-      And claim "second" was allocated "d0" on "worker" 5 seconds ago
+      And claim "c" was allocated "d1" on "worker"
+      And claim "second" was allocated "d0" on "worker"
       And the driver reports "Attached" for claim "c"
       And the driver reports "AttachFailed" for claim "second"
       When pod "p" asks for claim "c" and claim "second"
@@ -171,18 +171,18 @@ Feature: Binding conditions
         status: {allocation: {allocationTimestamp: <any>}}
         """
 
-    @id:DRA-BIND-18
-    Scenario: An earlier allocation with no timestamp is given one
+    @id:DRA-UPGRADE-1
+    Scenario: An allocation from before the feature, which has no timestamp, can still be used
       Given node "worker" has 1 device
-      And claim "c" was allocated "d0" on "worker"
+      And claim "c" was allocated "d0" on "worker":
+        """
+        allocationTimestamp: null
+        """
       When pod "p" asks for claim "c"
       Then pod "p" is bound
-      And claim "c" has:
-        """
-        status: {allocation: {allocationTimestamp: <any>}}
-        """
+      And claim "c" is reserved for "p"
 
-    @id:DRA-BIND-19
+    @id:DRA-BIND-18
     Scenario: A shared device that binds to its node ties the allocation to that node
       Given all nodes share devices:
         | binds to node |

@@ -99,7 +99,7 @@ Feature: Restarts, feature gates and metrics
       Given node "worker" has devices:
         | name | binding conditions | failure conditions |
         | d0   | Attached           | AttachFailed       |
-      And claim "c" was allocated "d0" on "worker" 5 seconds ago
+      And claim "c" was allocated "d0" on "worker"
       And the driver reports "Attached" for claim "c"
       And the metrics are noted
       When pod "p" asks for claim "c"

@@ -62,12 +62,16 @@ Feature: Pools, and the nodes that they reach
       | sound |
 
   @id:DRA-POOL-7 @since:1.35
-  Scenario: A pool that has moved to another node is gone from the first
+  Scenario: What is left of a pool that has moved to another node is ignored
     Given a node "other"
-    And node "worker" has 1 device in pool "moving" at generation 1
+    And node "worker" has 1 device
+    And node "worker" has 1 device in pool "moving" in slice "left-over" of 2 at generation 1
     And node "other" has 1 device in pool "moving" at generation 2
-    When pod "p" pinned to "worker" asks for claim "c"
-    Then pod "p" stays pending with "cannot allocate all claims"
+    And a claim "every" for all "gpu" devices
+    When pod "p" pinned to "worker" asks for claim "every"
+    Then claim "every" is allocated these devices:
+      | pool   |
+      | worker |
 
   @id:DRA-POOL-8
   Scenario: Devices of one name in two pools are two devices

@@ -95,7 +95,7 @@ Feature: Claims that are already allocated
 
   @id:DRA-SHARE-11
   Scenario: A claim that is already reserved for the pod needs no further write
-    Given claim "c" was allocated "d1" on "worker" 5 seconds ago
+    Given claim "c" was allocated "d1" on "worker"
     And pod "p" asks for claim "c":
       """
       spec: {schedulingGates: [{name: example.com/wait}]}

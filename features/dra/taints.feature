@@ -175,3 +175,14 @@ Feature: Device taints
         | d0   | broken:NoExecute |
       Then pod "plain" is evicted
       And pod "partner" is evicted
+
+    @id:DRA-TOLERATE-1 @since:1.35
+    Scenario: A toleration with no effect, which lets a pod onto a device, also keeps it there
+      Given a claim "hardy" for 1 "gpu" device tolerating "broken"
+      And pod "hardy" runs with claim "hardy"
+      When node "worker" has devices at generation 2:
+        | name | taints           |
+        | d0   | broken:NoExecute |
+        | d1   | broken:NoExecute |
+      Then pod "plain" is evicted
+      And pod "hardy" is untouched

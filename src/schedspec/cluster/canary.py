@@ -16,13 +16,19 @@ from schedspec.cluster.workspace import Workspace
 from schedspec.errors import TargetError
 from schedspec.kube import builders
 from schedspec.kube.kinds import new_object
+from schedspec.kube.koordinator import (
+    DEVICE_ALLOCATED,
+    GPU_CORE,
+    GPU_MEMORY,
+    GPU_MEMORY_RATIO,
+    RESERVATION_AFFINITY,
+)
 from schedspec.kube.objects import Object, annotations_of, dig, merged, name_of
 from schedspec.kube.pods import KOORD_SCHEDULER, is_placed, rejection_of
 
 _NAME = "canary"
 _ROUND = "schedspec.dev/round"
 _DRIVER = "canary.schedspec.dev"
-_SHARE = "koordinator.sh/gpu-memory-ratio"
 _DRA_KINDS = frozenset({"DeviceClass", "ResourceSlice", "DeviceTaintRule", "ResourceClaim"})
 _TOLERATE_ALL = [{"operator": "Exists"}]
 
@@ -33,7 +39,8 @@ class Canary:
         self._log_tail = log_tail
         self._rounds = count(1)
 
-    def prove(self, scheduler: str, kinds: set[str]) -> None:
+    def prove(self, sandbox: Sandbox, kinds: set[str]) -> None:
+        scheduler = sandbox.scheduler
         if scheduler != KOORD_SCHEDULER:
             kinds = kinds - {"Device", "Reservation"}
         mark = f"round-{next(self._rounds)}"
@@ -41,7 +48,10 @@ class Canary:
         deadline = self._home.cluster.now() + TIMEOUTS.answer
         for attempt in count():
             name = f"{mark}-{attempt}"
-            seen = self._send(merged(pod, {"metadata": {"name": name}}), kinds, attempt, deadline)
+            named = merged(pod, {"metadata": {"name": name}})
+            seen = self._send(
+                self._with_claim(named, sandbox) if kinds & _DRA_KINDS else named, attempt, deadline
+            )
             if is_placed(seen) and self._was_given(seen, kinds, mark):
                 return
             if self._home.cluster.now() >= deadline:
@@ -58,26 +68,26 @@ class Canary:
 
     def _mark(self, kinds: set[str], mark: str, scheduler: str) -> Object:
         """Writes `mark` into each kind, and returns the pod that depends on them all."""
-        pod = builders.pod(_NAME, {_SHARE: "1"} if "Device" in kinds else None)
+        pod = builders.pod(_NAME, {GPU_MEMORY_RATIO: "1"} if "Device" in kinds else None)
         pod = merged(pod, {"spec": {"schedulerName": scheduler, "tolerations": _TOLERATE_ALL}})
         if "Node" in kinds or ("Node", _NAME) not in self._home.written:
-            node = builders.node(_NAME, {_SHARE: "1000", "pods": "1000"})
+            node = builders.node(_NAME, {GPU_MEMORY_RATIO: "1000", "pods": "1000"})
             self._put(node, {"metadata": {"labels": {_ROUND: mark}}})
             pod = merged(pod, {"spec": {"nodeSelector": {_ROUND: mark}}})
         if kinds & _DRA_KINDS:
             self._mark_devices(kinds, mark)
         if "Device" in kinds:
             resources = {
-                _SHARE: "100",
-                "koordinator.sh/gpu-core": "100",
-                "koordinator.sh/gpu-memory": "100Gi",
+                GPU_MEMORY_RATIO: "100",
+                GPU_CORE: "100",
+                GPU_MEMORY: "100Gi",
             }
             card = {"type": "gpu", "id": mark, "minor": 0, "health": True, "resources": resources}
             self._put(new_object("Device", _NAME), {"spec": {"devices": [card]}})
         if "Reservation" in kinds:
             self._mark_reservation(mark)
             affinity = json.dumps({"reservationSelector": {f"{_ROUND}-reserved": mark}})
-            notes = {"scheduling.koordinator.sh/reservation-affinity": affinity}
+            notes = {RESERVATION_AFFINITY: affinity}
             pod = merged(pod, {"metadata": {"annotations": notes}})
         return pod
 
@@ -113,12 +123,16 @@ class Canary:
         else:
             self._home.create(merged(obj, change))
 
-    def _send(self, pod: Object, kinds: set[str], attempt: int, deadline: float) -> Object:
+    def _with_claim(self, pod: Object, sandbox: Sandbox) -> Object:
+        # An exclusive scenario's rule may taint every device, the canary's included.
+        keys = {rule["spec"]["taint"]["key"] for rule in sandbox.objects("DeviceTaintRule")}
+        fields = {"tolerations": [{"key": key, "operator": "Exists"} for key in keys]} if keys else {}
+        self._home.create(builders.claim(name_of(pod), [builders.request(_NAME, _NAME, **fields)]))
+        return merged(pod, {"spec": {"resourceClaims": [{"name": _NAME, "resourceClaimName": name_of(pod)}]}})
+
+    def _send(self, pod: Object, attempt: int, deadline: float) -> Object:
         """The pod once it is bound, or once it has been rejected and given some time to be woken."""
         home, name = self._home, name_of(pod)
-        if kinds & _DRA_KINDS:
-            home.create(builders.claim(name, [builders.request(_NAME, _NAME)]))
-            pod = merged(pod, {"spec": {"resourceClaims": [{"name": _NAME, "resourceClaimName": name}]}})
         created = home.create(pod)
 
         def state() -> Object:
@@ -131,7 +145,7 @@ class Canary:
         return state()
 
     def _was_given(self, pod: Object, kinds: set[str], mark: str) -> bool:
-        cards = annotations_of(pod).get("scheduling.koordinator.sh/device-allocated", "")
+        cards = annotations_of(pod).get(DEVICE_ALLOCATED, "")
         if "Device" in kinds and f'"{mark}"' not in cards:
             return False
         if not kinds & _DRA_KINDS:

@@ -8,6 +8,7 @@ import msgspec
 
 from schedspec.kube.builders import HOSTNAME_LABEL
 from schedspec.kube.kinds import KINDS
+from schedspec.kube.koordinator import RESERVATION_AFFINITY
 from schedspec.kube.objects import Key, Object
 
 SHORT_NAMESPACE = "default"
@@ -31,7 +32,6 @@ _NODE_NAME_KEYS = (HOSTNAME_LABEL, "metadata.name")
 _FREE_FORM = frozenset({"opaque", "attributes", "capacity", "counters", "consumedCapacity", "data"})
 _LABEL_MAPS = frozenset({"labels", "matchLabels", "nodeSelector"})
 _CLASS_RESOURCE = "deviceclass.resource.kubernetes.io/"
-_RESERVATION_AFFINITY = "scheduling.koordinator.sh/reservation-affinity"
 _BUILT_IN = ("system-cluster-critical", "system-node-critical")
 
 
@@ -84,7 +84,7 @@ class Naming:
         return self.full(value) if name in _REFERENCES or (name == "name" and parent in _NAMED_BY) else value
 
     def _label_or_annotation(self, name: str, value: str) -> str:
-        if name == _RESERVATION_AFFINITY:
+        if name == RESERVATION_AFFINITY:
             try:
                 affinity = self._expand(json.loads(value), "object")
             except ValueError:

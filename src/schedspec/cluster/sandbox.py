@@ -21,7 +21,7 @@ _SERVER_METADATA = dict.fromkeys(("uid", "resourceVersion", "creationTimestamp",
 
 
 class Witness(Protocol):
-    def prove(self, scheduler: str, kinds: set[str]) -> None:
+    def prove(self, sandbox: "Sandbox", kinds: set[str]) -> None:
         """Returns once the scheduler has placed a pod in a way that shows it has seen all of these kinds."""
 
 
@@ -174,7 +174,7 @@ class Sandbox:
         self.sync()
         if self._witness and (self._unseen or afresh or not self.proven):
             kinds, self._unseen = self._unseen, set()
-            self._witness.prove(self.scheduler, kinds)
+            self._witness.prove(self, kinds)
         self.proven = True
 
     def _record(self, change: Change) -> None:

@@ -1,0 +1,10 @@
+title: Scheduling framework
+core: [FW-FIT, FW-NODE, FW-TAINT, FW-PORT, FW-GATE, FW-AFFINITY, FW-SPREAD, FW-PREEMPT, FW-BUDGET]
+extended:
+  default-scoring: [FW-SCORE]
+  waking: [FW-WAKE]
+  rollback: [FW-ROLLBACK]
+  extended-resource-rollback: [FW-EXTENDED]
+  reserve-rollback: [FW-RESERVE]
+  koordinator-rollback: [FW-KOORD]
+  kubelet: [FW-KUBELET]
