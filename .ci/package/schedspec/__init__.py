@@ -1,0 +1,1 @@
+../../../src/schedspec/__init__.py

@@ -1,0 +1,36 @@
+# Each target sets up what it needs, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test kind lab lint docs benchmarks
+
+run: .venv/installed  ## Run the bundled scenarios on the reference, and write report/
+	$(BIN)/pytest features/ -q --schedspec-report report
+
+test: .venv/installed  ## Run the tests, and the scenarios on the reference and on a real control plane
+	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest features/ -q -n 6 --schedspec-target local
+
+kind: .venv/installed  ## Run the scenarios on a new kind cluster; needs Docker or Podman
+	$(BIN)/pytest features/ -q -n 4 --schedspec-target kind --schedspec-report report
+
+lab: .venv/installed  ## Open the notebooks in JupyterLab
+	$(BIN)/jupyter lab notebooks/
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	PYTHONPATH=.ci/package $(BIN)/lint-imports
+
+docs: .venv/installed  ## Regenerate the generated pages, and build the manual into site/
+	$(BIN)/python -m schedspec.conformance.generated
+	$(BIN)/mkdocs build --strict
+
+benchmarks: .venv/installed
+	$(BIN)/python -m benchmarks
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@

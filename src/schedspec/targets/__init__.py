@@ -1,0 +1,1 @@
+"""How a cluster comes to exist: the reference, local processes, kind, or one that is already there."""
