@@ -10,7 +10,7 @@ import typer
 
 from schedspec.allocator.cel import check_expression
 from schedspec.errors import InputError
-from schedspec.explore.survey import is_pending
+from schedspec.explore.survey import awaits_placement
 from schedspec.kube.gates import parse_gates
 from schedspec.kube.manifests import Manifests, read_manifests
 from schedspec.kube.manifests.gaps import some_of
@@ -65,7 +65,9 @@ def command(
         for note in (*manifests.notes, *_pod_notes(result)):
             print(f"note: {note}", file=sys.stderr)
         _print(result, manifests, output, settings.target)
-    pending = [obj["metadata"]["name"] for obj in result.objects if obj["kind"] == "Pod" and is_pending(obj)]
+    pending = [
+        obj["metadata"]["name"] for obj in result.objects if obj["kind"] == "Pod" and awaits_placement(obj)
+    ]
     if require_bound and pending:
         print(f"not bound: {some_of(pending, 10)}", file=sys.stderr)
         raise typer.Exit(1)

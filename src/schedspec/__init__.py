@@ -2,7 +2,7 @@
 
 import schedspec
 
-cluster = schedspec.load("manifests/").simulate()
+cluster = schedspec.load("manifests/")
 cluster.pods
 """
 
@@ -38,7 +38,8 @@ def connect(
 def load(*manifests: Manifest, feature_gates: str | Mapping[str, bool] | None = None) -> Explorer:
     """Opens a snapshot, a dump or manifests: files, folders, YAML text or dicts.
 
-    Nothing is scheduled until `simulate()` or the first change, and no file is ever written to.
+    A snapshot or dump shows what the cluster held, until `simulate()` or the first change. Pods from
+    manifests are scheduled at once, on the reference model. No file is ever written to.
     """
     from schedspec.explore import opening
 

@@ -64,7 +64,7 @@ def _claimed_volumes(volumes: list[Object]) -> list[Object]:
     return [volume for volume in kept if len(volume) > 1]
 
 
-_CONDITION = _only("type status reason lastTransitionTime")
+_CONDITION = _only("type status reason lastTransitionTime lastProbeTime")
 _WITH_MESSAGE = _only("type status reason lastTransitionTime lastProbeTime message")
 _METADATA = _only(
     """name generateName namespace uid resourceVersion generation creationTimestamp deletionTimestamp

@@ -5,12 +5,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from msgspec.structs import replace
+
 from schedspec.allocator.cel import check_expression
 from schedspec.errors import InputError
 from schedspec.explore import backings
 from schedspec.explore.backings import Backing, Modelled, Real, Recorded
 from schedspec.explore.lookup import Manifest, find, kind_named, sources_of
-from schedspec.explore.survey import Survey
+from schedspec.explore.survey import Survey, awaits_placement
 from schedspec.explore.views import Views
 from schedspec.kube.gates import Gates
 from schedspec.kube.manifests import Manifests, gather
@@ -43,8 +45,12 @@ class Explorer(Views):
 
     @classmethod
     def of(cls, manifests: Manifests, reread: Callable[[], Manifests] | None = None) -> Self:
-        backing = Recorded(manifests.objects, manifests.gates)
-        return cls(backing, manifests.gates, manifests.origin, manifests.notes, reread)
+        """A cluster's own objects stand as they are. If manifests add a pod or Reservation, the model runs."""
+        objects, gates, origin = manifests.objects, manifests.gates, manifests.origin
+        explorer = cls(Recorded(objects, gates), gates, origin, manifests.notes, reread)
+        if any("uid" not in obj["metadata"] and awaits_placement(obj) for obj in objects):
+            explorer._running()
+        return explorer
 
     @property
     def read_only(self) -> bool:
@@ -69,11 +75,11 @@ class Explorer(Views):
 
     def copy(self) -> Self:
         """The objects as they are now, in a reference cluster that may be changed freely."""
-        return self._derived(self.objects(), "copy")
+        return self.derived(self.objects(), "copy", modelled=self.origin.modelled)
 
     def simulate(self) -> Self:
         """A copy in which all that is pending has been tried, as by `schedspec simulate`."""
-        return self._derived(simulate(self.objects(), self.gates).objects, "simulation")
+        return self.derived(simulate(self.objects(), self.gates).objects, "simulation")
 
     def apply(self, *manifests: Manifest) -> Self:
         """Creates or updates objects, given as YAML text, paths or dicts, and lets the scheduler answer."""
@@ -118,27 +124,30 @@ class Explorer(Views):
 
     def save(self, path: str | Path) -> None:
         """Writes a snapshot, which `load` opens. Like every snapshot, it holds only what scheduling needs."""
-        from msgspec.structs import replace
-
         from schedspec.explore.allow_list import allowed
 
         write_snapshot(
             path, map(allowed, self.objects()), replace(self.origin, feature_gates=dict(self.gates))
         )
 
-    def stage(self) -> "Stage":
-        """Where Gherkin steps act on this cluster, under its objects' own names."""
+    def stage(self, namespace: str = "default", *, strike: bool = False) -> "Stage":
+        """A new place for Gherkin steps to act on this cluster. `strike` removes what the last one's made."""
         from schedspec.explore.stage import Stage
 
-        if self._stage is None:
-            self._stage = Stage(self._running().target)
-            self.cleanup.callback(self._stage.close)
+        target = self._running().target
+        if self._stage:
+            if strike:
+                self._stage.strike()
+            self._stage.close()
+        self._stage = Stage(target, namespace)
         return self._stage
 
     def close(self) -> None:
         """Stops a cluster that `connect` started. That also happens when Python exits."""
-        self._stage = None
-        self.cleanup.close()
+        stage, self._stage = self._stage, None
+        with self.cleanup:
+            if stage:
+                stage.close()
 
     def __enter__(self) -> Self:
         return self
@@ -154,8 +163,10 @@ class Explorer(Views):
         if self.read_only:
             raise InputError(f"{self.origin.source} is open read-only; make changes on its copy()")
         self._backing = running = self._backing.running()
+        self.origin = replace(self.origin, modelled=isinstance(running, Modelled))
         return running
 
-    def _derived(self, objects: Sequence[Object], what: str) -> Self:
-        origin = Origin(f"{what} of {self.origin.source}", unlisted=self.origin.unlisted)
+    def derived(self, objects: Sequence[Object], what: str, *, modelled: bool = True) -> Self:
+        """An explorer of other objects, with this one's gates and notes."""
+        origin = replace(self.origin, source=f"{what} of {self.origin.source}", modelled=modelled)
         return type(self)(Recorded(objects, self.gates), self.gates, origin, self.notes)

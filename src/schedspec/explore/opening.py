@@ -61,7 +61,7 @@ def _open(settings: TargetSettings, namespace: str | None) -> Explorer:
         return Explorer.of(capture(settings, namespace), reread=lambda: capture(settings, namespace))
     if settings.target == "reference":
         gates = resolve_gates(parse_gates(settings.feature_gates or ""))
-        return Explorer(Modelled([], gates), gates, Origin("the reference model"))
+        return Explorer(Modelled([], gates), gates, Origin("the reference model", modelled=True))
     from schedspec.targets.opening import open_target
 
     with ExitStack() as cleanup:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from schedspec.explore import rows
-from schedspec.explore.survey import Survey, is_pending
+from schedspec.explore.survey import Survey, awaits_placement
 from schedspec.kube.manifests import Manifests
 from schedspec.kube.manifests.gaps import some_of
 from schedspec.kube.objects import Key, key_of
@@ -21,7 +21,7 @@ def outcome_text(given: Manifests, result: Simulation, target: str) -> str:
     shown = [
         _gone(key, pod["spec"].get("nodeName", ""), result) if key not in after else after[key]
         for key, pod in before.items()
-        if key not in after or is_pending(pod)
+        if key not in after or awaits_placement(pod)
     ]
     reservations = list(rows.reservation_rows(survey))
     reasons: dict[str, list[str]] = {}

@@ -1,12 +1,13 @@
 """Objects from manifests or from another cluster, made fit to be created in one of ours."""
 
+import time
 from collections.abc import Mapping
 
 from schedspec.explore.allow_list import allowed
 from schedspec.kube import builders, koordinator
 from schedspec.kube.kinds import new_object
 from schedspec.kube.objects import Key, Object, dig, merged
-from schedspec.kube.times import parse_time
+from schedspec.kube.times import format_time, parse_time
 
 # The garbage collector deletes what an absent object owns, unless it cannot look that owner's kind up.
 _UNKNOWN_VERSION = "absent.schedspec.dev/v1"
@@ -90,13 +91,7 @@ def portable_status(obj: Object, uids: Uids, pending: set[Key]) -> Object:
     if obj["kind"] == "Pod":
         return merged(status, {"resourceClaimStatuses": None, "nominatedNodeName": None})
     if obj["kind"] == "Reservation":
-        namespaced = (
-            (user, Key("Pod", user.get("namespace"), user["name"]))
-            for user in status.get("currentOwners", ())
-        )
-        return status | {
-            "currentOwners": [user | {"uid": uids.get(key, user.get("uid"))} for user, key in namespaced]
-        }
+        return _reservation_status(status, uids)
     users = []
     for user in status.get("reservedFor", ()):
         key = Key("Pod", obj["metadata"]["namespace"], user["name"])
@@ -106,3 +101,15 @@ def portable_status(obj: Object, uids: Uids, pending: set[Key]) -> Object:
             # The claim controller frees what an absent pod holds, but leaves other consumers alone.
             users.append(user | {"apiGroup": _UNKNOWN_VERSION.partition("/")[0]})
     return status | {"reservedFor": users}
+
+
+def _reservation_status(status: Object, uids: Uids) -> Object:
+    owners = [
+        owner | {"uid": uids.get(Key("Pod", owner.get("namespace"), owner["name"]), owner.get("uid"))}
+        for owner in status.get("currentOwners", ())
+    ]
+    # One that ended long ago would be collected at once.
+    recent = dict.fromkeys(("lastProbeTime", "lastTransitionTime"), format_time(time.time()))
+    conditions = [condition | recent for condition in status.get("conditions", ())]
+    # The controller takes an empty list of owners for a change, and that ends an allocateOnce reservation.
+    return merged(status, {"currentOwners": owners or None, "conditions": conditions or None})

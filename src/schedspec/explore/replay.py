@@ -1,17 +1,19 @@
 """Puts objects into a real cluster that schedspec made, so that its scheduler answers as `simulate` would."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
 
 from schedspec.cluster.canary import Canary
+from schedspec.cluster.interface import Cluster
 from schedspec.cluster.narrowing import NOT_READY_TAINTS, RUN_LABEL
 from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.cluster.workspace import Workspace
 from schedspec.errors import ApiError, InputError
 from schedspec.explore.portable import portable, portable_status, stand_in_class
+from schedspec.explore.survey import awaits_placement
 from schedspec.explore.verdicts import Verdicts
 from schedspec.kube import builders
 from schedspec.kube.kinds import KINDS, new_object
@@ -23,16 +25,29 @@ _PLACED_KINDS = ("Pod", "Reservation")
 _NOBODY = "schedspec-nobody"
 
 
-@contextmanager
-def guest_canary(target: Target) -> Iterator[Canary]:
-    """One that keeps to its own devices, as it does in a cluster that others use."""
-    workspace = Workspace(target.cluster, replace(target.capabilities, owned=False), target.run, target.check)
-    with closing(workspace), closing(Canary(workspace, target.log_tail)) as canary:
-        yield canary
+def guest_workspace(target: Target) -> Workspace:
+    """For a canary that keeps to its own devices, as it does in a cluster that others use."""
+    return Workspace(target.cluster, replace(target.capabilities, owned=False), target.run, target.check)
 
 
-def _is_queued(obj: Object) -> bool:
-    return obj["kind"] in _PLACED_KINDS and not is_placed(obj) and not is_finished(obj)
+def ensure_namespace(cluster: Cluster, name: str) -> None:
+    """With the service account that admission wants for its pods."""
+    _create_if_absent(cluster, new_object("Namespace", name))
+    _create_if_absent(
+        cluster, merged(new_object("ServiceAccount", "default"), {"metadata": {"namespace": name}})
+    )
+
+
+def _create_if_absent(cluster: Cluster, obj: Object) -> None:
+    try:
+        cluster.create(obj)
+    except ApiError as error:
+        if error.status != 409:
+            raise
+
+
+def _is_in_place(obj: Object) -> bool:
+    return obj["kind"] not in _PLACED_KINDS or is_placed(obj) or is_finished(obj)
 
 
 def _priority(obj: Object) -> int:
@@ -52,9 +67,9 @@ class Replay:
 
     def run(self, objects: Sequence[Object]) -> None:
         """Sets the stage, then sends what is pending in queue order, each once the last has its verdict."""
-        queued = [obj for obj in objects if _is_queued(obj) and "deletionTimestamp" not in obj["metadata"]]
+        queued = list(filter(awaits_placement, objects))
         stage = sorted(
-            (obj for obj in objects if not _is_queued(obj)), key=lambda obj: [*KINDS].index(obj["kind"])
+            (obj for obj in objects if _is_in_place(obj)), key=lambda obj: [*KINDS].index(obj["kind"])
         )
         for obj in stage:
             self._create(obj)
@@ -62,8 +77,11 @@ class Replay:
         for obj in stage:
             if obj["kind"] in (*_PLACED_KINDS, "ResourceClaim") and obj.get("status"):
                 self._restore_status(obj, portable_status(obj, self._uids, pending))
-        self._prove_seen({obj["kind"] for obj in stage} | {"Node"})
-        with closing(Verdicts(self._target)) as verdicts:
+        with (
+            closing(guest_workspace(self._target)) as self._guest,
+            closing(Verdicts(self._target)) as verdicts,
+        ):
+            self._prove_seen({obj["kind"] for obj in stage} | {"Node"})
             verdicts.await_budgets()
             self._drain(sorted(queued, key=_priority, reverse=True), verdicts)
 
@@ -89,8 +107,9 @@ class Replay:
         if version is None:
             hint = "; give --koord-scheduler" if kind in ("Reservation", "Device") else ""
             raise InputError(f"the {self._target.capabilities.target} target does not serve {kind}{hint}")
-        if key.namespace:
-            self._ensure_namespace(key.namespace)
+        if key.namespace and key.namespace not in self._namespaces:
+            ensure_namespace(self._cluster, key.namespace)
+            self._namespaces.add(key.namespace)
         fresh = portable(obj, self._uids, self._now) | {"apiVersion": version}
         if kind == "Node":
             self._create_node(fresh)
@@ -116,7 +135,7 @@ class Replay:
         known = name and self._cluster.get(Key("PriorityClass", None, name))
         if "priority" in spec and not known:
             stand_in = stand_in_class(spec)
-            self._create_if_absent(stand_in)
+            _create_if_absent(self._cluster, stand_in)
             pod = merged(pod, {"spec": {"priorityClassName": name_of(stand_in)}})
         elif name and not known:
             raise InputError(f'pod "{name_of(pod)}" names the PriorityClass {name}, which does not exist')
@@ -135,26 +154,12 @@ class Replay:
                 key_of(obj), _scheduled_by(dig(obj, "spec", "template", "spec", "schedulerName"))
             )
 
-    def _ensure_namespace(self, name: str) -> None:
-        if name not in self._namespaces:
-            self._create_if_absent(new_object("Namespace", name))
-            self._create_if_absent(
-                merged(new_object("ServiceAccount", "default"), {"metadata": {"namespace": name}})
-            )
-            self._namespaces.add(name)
-
-    def _create_if_absent(self, obj: Object) -> None:
-        try:
-            self._cluster.create(obj)
-        except ApiError as error:
-            if error.status != 409:
-                raise
-
     def _prove_seen(self, kinds: set[str]) -> None:
         capabilities = self._target.capabilities
         if capabilities.lacks(["taint-rules"]):
             kinds = kinds - {"DeviceTaintRule"}
-        with guest_canary(self._target) as canary:
+        # Its node must be gone again before a pod that tolerates everything comes along.
+        with closing(Canary(self._guest, self._target.log_tail)) as canary:
             if kinds != {"Reservation"}:
                 canary.prove(capabilities.scheduler_name, kinds)
             if not capabilities.lacks(["koordinator"]):

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from schedspec.kube import koordinator
 from schedspec.kube.gates import Gates
 from schedspec.kube.objects import Key, Object, dig, key_of, name_of
-from schedspec.kube.pods import Resources, claim_names, is_finished, node_of, parse_resources, pod_requests
+from schedspec.kube.pods import (
+    Resources,
+    claim_names,
+    is_finished,
+    is_placed,
+    node_of,
+    parse_resources,
+    pod_requests,
+)
 
 if TYPE_CHECKING:
     from schedspec.explore.device_use import DeviceUse, PoolUse
@@ -89,11 +97,13 @@ class Survey:
         ]
 
     def pending_pods(self) -> list[Object]:
-        return [pod for pod in self.of["Pod"] if is_pending(pod)]
+        return [pod for pod in self.of["Pod"] if awaits_placement(pod)]
 
 
-def is_pending(pod: Object) -> bool:
-    return not (node_of(pod) or is_finished(pod) or "deletionTimestamp" in pod["metadata"])
+def awaits_placement(obj: Object) -> bool:
+    if obj["kind"] not in ("Pod", "Reservation") or is_placed(obj):
+        return False
+    return not is_finished(obj) and "deletionTimestamp" not in obj["metadata"]
 
 
 def reservation_size(reservation: Object) -> Resources:

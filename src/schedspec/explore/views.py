@@ -1,14 +1,20 @@
 """An explorer's tables and pictures. pandas is imported when the first table is asked for."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
+from schedspec.errors import InputError
 from schedspec.explore import rows
+from schedspec.explore.device_use import short_name
 from schedspec.explore.survey import Survey
+from schedspec.kube.validation.problems import suggestion
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    from schedspec.explore.pictures.svg import Picture
 
 
 class Views(ABC):
@@ -48,6 +54,25 @@ class Views(ABC):
     def pods(self) -> "DataFrame":
         return self._frame(rows.PodRow, rows.pod_rows)
 
+    def device_map(self, *nodes: str, driver: str | None = None) -> "Picture":
+        """Who holds each device. With many nodes it summarises; `nodes` are names or patterns like "gpu-1*"."""
+        from schedspec.explore.pictures.device_map import device_map
+
+        survey = self.survey()
+        chosen = _chosen({device.node for device in survey.devices} | survey.loads.keys(), nodes)
+        devices = [
+            each for each in survey.devices if each.node in chosen and driver in (None, each.id.driver)
+        ]
+        return device_map(devices, [] if nodes else [short_name(pod) for pod in survey.pending_pods()])
+
+    def capacity(self, *nodes: str, resources: Sequence[str] = ()) -> "Picture":
+        """Used, reserved and free capacity. `nodes` are as for `device_map`."""
+        from schedspec.explore.pictures.capacity import capacity_chart
+
+        loads = self.survey().loads
+        chosen = _chosen(loads.keys(), nodes)
+        return capacity_chart({name: load for name, load in loads.items() if name in chosen}, resources)
+
     def __repr__(self) -> str:
         counts = ", ".join(f"{name}: {text}" for name, text in rows.summary(self.survey()).items())
         return "\n".join([f"<{self._heading()}; {counts}>", *(f"note: {note}" for note in self.notes)])
@@ -67,3 +92,12 @@ class Views(ABC):
         from schedspec.explore.frames import frame
 
         return frame(row_type, make_rows(self.survey()))
+
+
+def _chosen(names: Collection[str], patterns: Sequence[str]) -> Collection[str]:
+    chosen: set[str] = set()
+    for pattern in patterns:
+        if not (matches := {name for name in names if fnmatchcase(name, pattern)}):
+            raise InputError(f'there is no node "{pattern}"{suggestion(pattern, names)}')
+        chosen |= matches
+    return chosen or names

@@ -17,6 +17,8 @@ class Origin(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """Such as a kubeconfig context or a scenario."""
     kubernetes: str = ""
     taken_at: str = ""
+    modelled: bool = False
+    """The placements and rejections are the reference model's, not a real scheduler's."""
     feature_gates: dict[str, bool] = {}
     unlisted: dict[str, str] = {}
     """The kinds that could not be listed, each with the reason. They are unknown, not empty."""

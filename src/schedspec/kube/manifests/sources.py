@@ -77,7 +77,7 @@ def entries_in(source: Source) -> Iterator[Entry]:
     """Lists are opened. A snapshot comes before its items."""
     for index, document in enumerate(source.documents):
         if source.named or _looks_like_a_manifest(document):
-            yield from _entries(Entry(document, source, (index,)))
+            yield from _entries(Entry(document, source, (index,), _is_stamped(document)))
 
 
 def _looks_like_a_manifest(document: Any) -> bool:
@@ -89,7 +89,9 @@ def _entries(entry: Entry) -> Iterator[Entry]:
     obj: Any = entry.object
     if type(obj) is list:
         for index, item in enumerate(obj):
-            yield from _entries(Entry(item, entry.source, (*entry.path, index), entry.stored))
+            yield from _entries(
+                Entry(item, entry.source, (*entry.path, index), entry.stored or _is_stamped(item))
+            )
         return
     if type(obj) is not dict:
         raise entry.error("this is not a Kubernetes object, which is a mapping with apiVersion and kind")
@@ -102,14 +104,16 @@ def _entries(entry: Entry) -> Iterator[Entry]:
         yield entry
         yield from _items(entry._replace(stored=True))
     elif kind == "List" or (kind.endswith("List") and "items" in obj):
-        yield from _items(entry)
+        yield from _items(entry._replace(stored=False))
     else:
-        metadata = obj.get("metadata")
-        stamped = type(metadata) is dict and any(map(metadata.get, _SERVER_STAMPS))
-        yield Entry(obj, entry.source, entry.path, True) if stamped and not entry.stored else entry
+        yield entry
 
 
-_SERVER_STAMPS = ("uid", "resourceVersion", "creationTimestamp")
+def _is_stamped(obj: Any) -> bool:
+    metadata = type(obj) is dict and obj.get("metadata")
+    return type(metadata) is dict and bool(
+        metadata.get("uid") or metadata.get("resourceVersion") or metadata.get("creationTimestamp")
+    )
 
 
 def _items(entry: Entry) -> Iterator[Entry]:

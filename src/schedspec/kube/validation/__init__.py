@@ -3,6 +3,8 @@
 Nothing here has a clock or sees another object. Only the first problem of an object is reported.
 """
 
+import msgspec
+
 from schedspec.errors import ApiError
 from schedspec.kube.gates import Gates
 from schedspec.kube.kinds import KINDS
@@ -75,7 +77,9 @@ def admit(
 def read_object(obj: Object, mode: Mode) -> Object:
     """`admit` for many new objects: those read in one `mode` share the work on their equal parts."""
     try:
-        admitted: Object = SCHEMAS.get(obj["kind"], core.OTHER).read(obj, mode)
+        schema = SCHEMAS.get(obj["kind"], core.OTHER)
+        is_clean = mode.stored and _has_shape(obj, schema)
+        admitted: Object = obj | {"metadata": obj["metadata"].copy()} if is_clean else schema.read(obj, mode)
         metadata = admitted["metadata"]
         if "name" not in metadata and "generateName" not in metadata:
             raise required("metadata", "name", why="name or generateName is required")
@@ -84,6 +88,14 @@ def read_object(obj: Object, mode: Mode) -> Object:
     if "namespace" in metadata and obj["kind"] in KINDS and not KINDS[obj["kind"]].namespaced:
         del metadata["namespace"]
     return admitted
+
+
+def _has_shape(obj: Object, schema: Record) -> bool:
+    try:
+        msgspec.convert(obj, schema.shape())
+    except msgspec.ValidationError:
+        return False
+    return True
 
 
 def _read_update(obj: Object, old: Object, mode: Mode) -> Object:

@@ -118,11 +118,24 @@ def toleration(effect: Schema, rule: Rule, defaults: Object | None = None) -> Re
 
 
 class _Amount(Schema):
+    def shape(self) -> Any:
+        return QUANTITY.shape()
+
     def read(self, value: Any, mode: Mode) -> Any:
         quantity = QUANTITY.read(value, mode)
         if mode.rules and parse_quantity(quantity) < 0:
             raise invalid(quantity, "must be greater than or equal to 0")
         return quantity
+
+
+class _TimeOrNull(Schema):
+    """Servers write null for a condition's time that was never set."""
+
+    def shape(self) -> Any:
+        return TIME.shape() | None
+
+    def read(self, value: Any, mode: Mode) -> Any:
+        return TIME.read(value, mode)
 
 
 RESOURCES = Shared(MapOf(LABEL_KEY, _Amount()))
@@ -132,7 +145,7 @@ CONDITIONS = Shared(
         Record(
             {
                 **dict.fromkeys(("type", "status", "reason", "message"), TEXT),
-                **dict.fromkeys(("lastTransitionTime", "lastProbeTime", "lastHeartbeatTime"), TIME),
+                **dict.fromkeys(("lastTransitionTime", "lastProbeTime", "lastHeartbeatTime"), _TimeOrNull()),
                 "observedGeneration": INTEGER,
             },
             needs="type status",

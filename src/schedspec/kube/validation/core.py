@@ -67,6 +67,7 @@ NODE = kind_of(
             others="""phase addresses daemonEndpoints nodeInfo images volumesInUse volumesAttached config
                 runtimeHandlers features declaredFeatures""",
             complete=_allocate_the_capacity,
+            completed="allocatable",
         ),
     },
     defaults={"spec": {}, "status": {}},

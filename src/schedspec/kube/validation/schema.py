@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -49,6 +49,13 @@ class Schema:
     def read(self, value: Any, mode: Mode) -> Any:
         return value
 
+    def shape(self) -> Any:
+        """A msgspec type that only a stored value can have which `read` would leave as it is.
+
+        Checking that is several times quicker than reading, and nearly all of a dump passes.
+        """
+        return Any
+
 
 class Scalar(Schema):
     def __init__(self, kind: type, *rules: Rule, keep_empty: bool = False) -> None:
@@ -66,13 +73,16 @@ class Scalar(Schema):
                 self._passed.add(value)
         return value
 
+    def shape(self) -> Any:
+        return self._kind
+
 
 class ListOf(Schema):
     def __init__(
         self, item: Schema, most: int | None = None, unique: str | bool = False, rule: Rule | None = None
     ) -> None:
         """`unique` is the field in which items must differ, or True for items that are plain values."""
-        self._read_item, self._most, self._unique, self._rule = item.read, most, unique, rule
+        self._item, self._most, self._unique, self._rule = item, most, unique, rule
         self.empty = []
 
     def read(self, value: Any, mode: Mode) -> Any:
@@ -81,7 +91,7 @@ class ListOf(Schema):
         items: list[Any] = []
         try:
             for item in value:
-                items.append(self._read_item(item, mode))
+                items.append(self._item.read(item, mode))
         except Problem as problem:
             raise problem.under(len(items)) from None
         if mode.rules:
@@ -96,10 +106,13 @@ class ListOf(Schema):
                 self._rule(items)
         return items
 
+    def shape(self) -> Any:
+        return list[self._item.shape()]  # type: ignore[misc,name-defined]
+
 
 class MapOf(Schema):
     def __init__(self, key: Schema, item: Schema, most: int | None = None) -> None:
-        self._read_key, self._read_item, self._most = key.read, item.read, most
+        self._key, self._item, self._most = key, item, most
         self.empty = {}
 
     def read(self, value: Any, mode: Mode) -> Any:
@@ -110,10 +123,13 @@ class MapOf(Schema):
         entries = {}
         for key, item in value.items():
             try:
-                entries[self._read_key(key, mode)] = self._read_item("" if item is None else item, mode)
+                entries[self._key.read(key, mode)] = self._item.read("" if item is None else item, mode)
             except Problem as problem:
                 raise problem.under(MapKey(key)) from None
         return entries
+
+    def shape(self) -> Any:
+        return dict[str, self._item.shape()]  # type: ignore[misc,name-defined]
 
 
 class MapKey(str):
@@ -130,12 +146,14 @@ class Record(Schema):
         defaults: Mapping[str, Any] | None = None,
         gated: Mapping[str, str] | None = None,
         complete: Callable[[Object], None] | None = None,
+        completed: str = "",
         rule: Rule | None = None,
     ) -> None:
         """Lists of field names are written as one string, with spaces between them.
 
         `others` are known fields whose content scheduling does not read; None allows any. `gated` maps a
-        feature gate to the fields that it guards. `complete` fills in defaults that depend on other fields.
+        feature gate to the fields that it guards. `complete` fills in defaults that depend on other fields,
+        such as those named in `completed`.
         """
         self.fields = dict.fromkeys((others or "").split(), ANY) | dict(fields)
         self._open = others is None
@@ -143,6 +161,7 @@ class Record(Schema):
         self._defaults = list((defaults or {}).items())
         self._gated = [(name, gate) for gate, names in (gated or {}).items() for name in names.split()]
         self._complete, self._rule = complete, rule
+        self._always = {*self._needs, *(defaults or ()), *completed.split()}
 
     def read(self, value: Any, mode: Mode) -> Any:
         if type(value) is not dict:
@@ -174,6 +193,18 @@ class Record(Schema):
             self._rule(record)
         return record
 
+    def shape(self) -> Any:
+        return self._struct
+
+    @cached_property
+    def _struct(self) -> Any:
+        fields: list[Any] = []
+        for name, schema in self.fields.items():
+            if schema is not ANY:
+                shape = schema.shape() if schema.empty is None else Annotated[schema.shape(), _NOT_EMPTY]
+                fields.append((name, shape) if name in self._always else (name, shape, None))
+        return msgspec.defstruct("Shape", fields, kw_only=True, gc=False)
+
     def read_changes(self, value: Object, old: Object, mode: Mode) -> Object:
         """Reads only the fields that differ from those of `old`, and always the metadata."""
         same = {name for name, item in value.items() if item == old.get(name) and name != "metadata"}
@@ -198,6 +229,9 @@ class Shared(Schema):
             result = mode.seen[key] = self._schema.read(value, mode)
         return result
 
+    def shape(self) -> Any:
+        return self._schema.shape()
+
 
 class WithoutRules(Schema):
     """For parts whose values the API server does not look at."""
@@ -208,5 +242,9 @@ class WithoutRules(Schema):
     def read(self, value: Any, mode: Mode) -> Any:
         return self._schema.read(value, mode.without_rules)
 
+    def shape(self) -> Any:
+        return self._schema.shape()
+
 
 ANY = Schema()
+_NOT_EMPTY = msgspec.Meta(min_length=1)

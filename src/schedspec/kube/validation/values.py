@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from schedspec.errors import InputError
 from schedspec.kube.quantity import parse_quantity
@@ -61,8 +63,12 @@ def integer(least: int = -(2**63), most: int = 2**63 - 1, why: str = "") -> Scal
 class Parsed(Schema):
     """Text that the rest of schedspec parses, so it is checked in every mode."""
 
-    def __init__(self, parse: Callable[[str], object], *, numbers: bool = False) -> None:
-        self._parse, self._numbers = parse, numbers
+    def __init__(self, parse: Callable[[str], object], usual: str, *, numbers: bool = False) -> None:
+        """`usual` is a pattern for the way in which a server spells it."""
+        self._parse, self._usual, self._numbers = parse, usual, numbers
+
+    def shape(self) -> Any:
+        return Annotated[str, msgspec.Meta(pattern=rf"\A(?a:{self._usual})\Z")]
 
     def read(self, value: Any, mode: Mode) -> Any:
         if type(value) is not str:
@@ -77,6 +83,9 @@ class Parsed(Schema):
 
 
 class _Expression(Schema):
+    def shape(self) -> Any:
+        return str
+
     def read(self, value: Any, mode: Mode) -> Any:
         _EXPRESSION_TEXT.read(value, mode)
         if mode.rules and mode.check_expression and (key := (id(self), value.encode())) not in mode.seen:
@@ -90,6 +99,9 @@ class _Expression(Schema):
 
 
 class _NumberOrPercent(Schema):
+    def shape(self) -> Any:
+        return int
+
     def read(self, value: Any, mode: Mode) -> Any:
         if type(value) is str and re.fullmatch(r"(100|\d?\d)%", value):
             return value
@@ -106,9 +118,11 @@ INT32 = integer(-(2**31), 2**31 - 1)
 NATURAL = integer(0, why="must be greater than or equal to 0")
 POSITIVE = integer(1, why="must be greater than zero")
 NUMBER_OR_PERCENT = _NumberOrPercent()
-QUANTITY = Parsed(parse_quantity, numbers=True)
-TIME = Parsed(parse_time)
-DURATION = Parsed(parse_duration)
+QUANTITY = Parsed(parse_quantity, r"\d{1,30}(?:[KMGTP]i|[mkMGTP])?", numbers=True)
+TIME = Parsed(
+    parse_time, r"20\d\d-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ"
+)
+DURATION = Parsed(parse_duration, r"(?:\d+[hms])+")
 EXPRESSION = _Expression()
 _EXPRESSION_TEXT = Scalar(str, up_to(MAX_EMBEDDED_BYTES))
 

@@ -1,0 +1,1 @@
+"""Pictures as plain SVG: no script, light and dark, and readable without colour."""

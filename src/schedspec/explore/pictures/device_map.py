@@ -1,0 +1,157 @@
+"""Every device by node, with who holds it; on a large cluster, nodes grouped by how their devices stand."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from schedspec.explore.device_use import CARD_DRIVER, STATES, DeviceUse
+from schedspec.explore.pictures.svg import MARGIN, WIDTH, Canvas, Picture, counted, fitted, text_width
+from schedspec.kube.manifests.gaps import some_of
+
+MOST_NODES = 16
+MOST_DEVICES = 256
+"""Beyond either, the map summarises."""
+
+_MOST_GROUPS = 14
+_LEFT = 164
+_GAP = 5
+_CELL_HEIGHT = 44
+_ROOM = WIDTH - _LEFT - MARGIN
+_LOOKS = {
+    "allocated": ("used", "allocated"),
+    "shared": ("part", "shared, with room left"),
+    "reserved": ("reserved", "reserved"),
+    "blocked": ("blocked", "overlaps a partition in use"),
+    "tainted": ("warning", "tainted"),
+    "unavailable": ("broken", "unavailable"),
+    "free": ("free", "free"),
+}
+
+
+def device_map(devices: Sequence[DeviceUse], pending: Sequence[str] = ()) -> Picture:
+    by_node = defaultdict(list)
+    for device in devices:
+        by_node[device.node].append(device)
+    states = Counter(device.state for device in devices)
+    canvas = Canvas(
+        "Devices", f"{states['free']:,} of {len(devices):,} free, on {counted(len(by_node), 'node')}"
+    )
+    y: float = canvas.top
+    if len(by_node) > MOST_NODES or len(devices) > MOST_DEVICES:
+        y = _summary(canvas, y, devices)
+    else:
+        for node, own in by_node.items():
+            y = _node(canvas, y, node, own)
+    if pending:
+        canvas.line(MARGIN, y, WIDTH - MARGIN, y)
+        canvas.text(MARGIN, y + 22, f"{len(pending):,} pending", "strong")
+        canvas.text(_LEFT, y + 22, some_of(pending, 6), room=_ROOM)
+        y += 34
+    shown = states.keys() | {"tainted" for device in devices if device.taints}
+    canvas.line(MARGIN, y, WIDTH - MARGIN, y)
+    canvas.legend(y + 23, (look for state, look in _LOOKS.items() if state in shown))
+    return canvas.picture(y + 38)
+
+
+def _node(canvas: Canvas, y: float, name: str, devices: Sequence[DeviceUse]) -> float:
+    longest = max(text_width(device.id.name, "small") for device in devices)
+    columns = 8 if longest < 66 else 6 if longest < 94 else 4
+    canvas.line(MARGIN, y, WIDTH - MARGIN, y)
+    canvas.text(MARGIN, y + 42, name, "strong", room=_LEFT - MARGIN - 10)
+    free = sum(device.state == "free" for device in devices)
+    canvas.text(MARGIN, y + 58, f"{free} of {len(devices)} free", "muted small")
+    groups = defaultdict(list)
+    for device in devices:
+        groups[device.id.driver, device.partition_of].append(device)
+    pitch = (_ROOM + _GAP) / columns
+    column = columns
+    for (driver, parent), members in groups.items():
+        # A small group shares a line with the one before it, if there is room for its caption too.
+        caption = "Koordinator" if driver == CARD_DRIVER else f"partitions of {parent}" if parent else driver
+        span = max(len(members), int(text_width(caption, "small") // pitch) + 1)
+        if column + span > columns:
+            column, y = 0, y + 24 + _CELL_HEIGHT
+        canvas.text(_LEFT + column * pitch, y - _CELL_HEIGHT - 6, caption, "muted small", room=_ROOM)
+        for index, device in enumerate(members):
+            if index and not index % columns:
+                y += _CELL_HEIGHT + _GAP
+            _cell(canvas, _LEFT + (column + index % columns) * pitch, y - _CELL_HEIGHT, pitch - _GAP, device)
+        column += span
+    return y + 12
+
+
+def _cell(canvas: Canvas, x: float, y: float, width: float, device: DeviceUse) -> None:
+    state, room = device.state, width - 12
+    ground = _LOOKS[state][0] if state not in ("shared", "tainted") else "free"
+    canvas.rect(x, y, width, _CELL_HEIGHT, ground, 5)
+    holders = ", ".join(dict.fromkeys(holder.name.rpartition("/")[2] for holder in device.holders))
+    words = holders or (
+        device.taints[0].rpartition(":")[0].rpartition("/")[2] if state == "tainted" else state
+    )
+    if ground not in ("used", "free"):
+        widest = max(
+            text_width(fitted(each, room, "small"), "strong small") for each in (device.id.name, words)
+        )
+        canvas.rect(x + 3, y + 5, min(widest, room) + 6, 34, "plain")
+    ink = "inverse" if ground == "used" else "muted"
+    share = f"{device.used:.0%}" if state == "shared" and device.used else ""
+    corner = 14 if device.taints else text_width(share, "small")
+    lift = 3 if state == "shared" else 0
+    canvas.text(x + 6, y + 17 - lift, device.id.name, f"{ink} small", room=room - corner)
+    style = "small muted" if not holders else "small strong" + " inverse" * (ground == "used")
+    canvas.text(x + 6, y + 34 - 2 * lift, words, style, room=room)
+    if state == "shared":
+        canvas.text(x + width - 5, y + 14, "" if device.taints else share, "muted small", anchor="end")
+        _shares(canvas, x + 6, y + 33, room, device)
+    if device.taints:
+        canvas.rect(x + width - 19, y + 3, 16, 16, "plain")
+        canvas.mark(x + width - 11, y + 11, "warning")
+
+
+def _shares(canvas: Canvas, x: float, y: float, width: float, device: DeviceUse) -> None:
+    canvas.rect(x, y, width, 6, "free", 1)
+    end = x + width
+    for holder in device.holders:
+        if not holder.reserves:
+            canvas.rect(x, y, min(holder.share * width - 1.5, end - x), 6, "used", 1)
+            x += holder.share * width
+
+
+def _summary(canvas: Canvas, y: float, devices: Sequence[DeviceUse]) -> float:
+    """One line for all the nodes whose devices stand alike: it shows how the free ones are spread."""
+    tallies: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for device in devices:
+        tallies[device.id.driver, device.node][device.state] += 1
+    groups = Counter(
+        (driver, tuple(tally[state] for state in STATES)) for (driver, _), tally in tallies.items()
+    )
+    common = sorted(groups.most_common(_MOST_GROUPS), key=lambda each: (each[0][0], [-n for n in each[0][1]]))
+    most, last_driver = max(groups.values()), None
+    for (driver, numbers), nodes in common:
+        if driver != last_driver:
+            canvas.line(MARGIN, y, WIDTH - MARGIN, y)
+            canvas.text(MARGIN, y + 20, driver, "strong", room=400)
+            last_driver, y = driver, y + 30
+        tally = {state: numbers[STATES.index(state)] for state in _LOOKS if numbers[STATES.index(state)]}
+        _strip(canvas, MARGIN, y, 280, tally)
+        canvas.text(314, y + 13, ", ".join(f"{n} {state}" for state, n in tally.items()), "small", room=250)
+        canvas.text(660, y + 13, counted(nodes, "node"), "strong", anchor="end")
+        canvas.rect(670, y + 4, max(2, (WIDTH - MARGIN - 670) * nodes / most), 10, "dot", 2)
+        y += 26
+    if rest := groups.total() - sum(nodes for _, nodes in common):
+        canvas.text(MARGIN, y + 12, f"and {counted(rest, 'node')} in rarer states", "muted small")
+        y += 22
+    return y + 4
+
+
+def _strip(canvas: Canvas, x: float, y: float, width: float, tally: dict[str, int]) -> None:
+    total = sum(tally.values())
+    pieces = [(state, 1) for state, n in tally.items() for _ in range(n)] if total <= 16 else tally.items()
+    for state, number in pieces:
+        length = width * number / total
+        if state in ("shared", "tainted"):
+            canvas.bar(x, y, length - 3, 18, [("used", 0.5 * (state == "shared"))])
+        else:
+            canvas.rect(x, y, max(length - 3, 1), 18, _LOOKS[state][0], 2)
+        if state == "tainted":
+            canvas.mark(x + (length - 3) / 2, y + 9, "warning")
+        x += length

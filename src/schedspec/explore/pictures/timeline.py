@@ -1,0 +1,139 @@
+"""A scenario's steps, and beside each what became of its pods, claims and reservations."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from schedspec.allocator.usage import allocation_results
+from schedspec.cluster.evidence import TWIN_SUFFIX
+from schedspec.explore.pictures.svg import MARGIN, WIDTH, Canvas, Picture
+from schedspec.kube import koordinator
+from schedspec.kube.objects import Change, Object, dig, name_of, revision_of
+from schedspec.kube.pods import is_finished, node_of, rejection_of
+
+MOST_LANES = 5
+_LANE_KINDS = {"Reservation": "reservation", "ResourceClaim": "claim", "Pod": "pod"}
+_LINE = 17
+_STATE_HEIGHT = 25
+_MOST_STATES = 3
+_KEYWORD_END = MARGIN + 58
+_CHARACTER = 6.75
+
+Lane = tuple[str, str]
+"""An object's kind and name."""
+
+
+class Moment(NamedTuple):
+    """A step, and the history's revision when it ended."""
+
+    keyword: str
+    text: str
+    outcome: str
+    """passed, failed or skipped."""
+    revision: int
+
+
+class State(NamedTuple):
+    words: str
+    style: str
+
+
+def state_of(change: Change) -> State:
+    obj = change.object
+    if change.type == "DELETED":
+        return State("deleted", "gone")
+    if obj["kind"] == "ResourceClaim":
+        devices = ", ".join(result["device"] for result in allocation_results(obj))
+        return State(devices, "used") if devices else State("unallocated", "free")
+    if obj["kind"] == "Reservation" and koordinator.phase_of(obj) != "Pending":
+        return State(koordinator.phase_of(obj), "reserved" if koordinator.is_available(obj) else "gone")
+    return _pod_state(obj)
+
+
+def _pod_state(obj: Object) -> State:
+    if is_finished(obj):
+        return State(obj["status"]["phase"], "gone")
+    if node := node_of(obj):
+        source = koordinator.reservation_of(obj)
+        return State(f"in {source.name}" if source else f"on {node}", "used")
+    if dig(obj, "status", "nominatedNodeName"):
+        return State("nominated", "free")
+    return State("pending", "free") if rejection_of(obj) is None else State("rejected", "blocked")
+
+
+def timeline(title: str, moments: Sequence[Moment], history: Iterable[Change], since: int = 0) -> Picture:
+    """Changes up to revision `since` came before the first step."""
+    events = _events(moments, history, since)
+    changed = list(dict.fromkeys(lane for step in events for lane in step))
+    lanes = changed[:MOST_LANES]
+    unshown = len(changed) - len(lanes)
+    canvas = Canvas(title, f"{unshown:,} more objects changed" if unshown else "")
+    pitch = 96 if len(lanes) > 3 else 116
+    left = WIDTH - MARGIN - pitch * len(lanes)
+    y: float = canvas.top + 34 * bool(lanes)
+    for index, (kind, name) in enumerate(lanes):
+        middle = left + (index + 0.5) * pitch
+        canvas.text(middle, y - 24, _LANE_KINDS[kind], "muted small", anchor="middle")
+        canvas.text(middle, y - 9, name, "strong", anchor="middle", room=pitch - 8)
+    alive: set[Lane] = set()
+    for moment, step in zip(moments, events, strict=True):
+        lines = textwrap.wrap(moment.text, int((left - _KEYWORD_END - 16) / _CHARACTER), max_lines=4)
+        tallest = max((len(step.get(lane, ())) for lane in lanes), default=0)
+        height = max(len(lines) * _LINE + 14, tallest * _STATE_HEIGHT + 6)
+        canvas.line(MARGIN, y, WIDTH - MARGIN, y)
+        _step(canvas, y, moment, lines)
+        for index, lane in enumerate(lanes):
+            _lane(canvas, left + index * pitch, y, pitch, height, step.get(lane, []), lane in alive)
+            if lane in step:
+                (alive.discard if step[lane][-1].words == "deleted" else alive.add)(lane)
+        y += height
+    return canvas.picture(y + 12)
+
+
+def _events(
+    moments: Sequence[Moment], history: Iterable[Change], since: int
+) -> list[dict[Lane, list[State]]]:
+    """For each step, the new states of each object."""
+    events: list[dict[Lane, list[State]]] = [{} for _ in moments]
+    last: dict[Lane, State] = {}
+    for change in history:
+        lane, revision = (change.object["kind"], name_of(change.object)), revision_of(change.object)
+        if lane[0] not in _LANE_KINDS or re.search(rf"{TWIN_SUFFIX}\d", lane[1]):
+            continue
+        before, last[lane] = last.get(lane), state_of(change)
+        step = next((index for index, each in enumerate(moments) if revision <= each.revision), None)
+        if revision > since and step is not None and last[lane] != before:
+            # That something was pending before its verdict goes without saying.
+            states = [
+                each for each in events[step].get(lane, ()) if each.words not in ("pending", "unallocated")
+            ]
+            events[step][lane] = [*states, last[lane]][-_MOST_STATES:]
+    return events
+
+
+def _step(canvas: Canvas, y: float, moment: Moment, lines: Sequence[str]) -> None:
+    if moment.outcome != "skipped":
+        canvas.mark(MARGIN + 6, y + 16, "tick" if moment.outcome == "passed" else "cross")
+    ink = {"passed": "", "failed": " bad", "skipped": " muted"}[moment.outcome]
+    canvas.text(_KEYWORD_END, y + 20, moment.keyword, f"mono small strong{ink}", anchor="end")
+    for number, line in enumerate(lines):
+        canvas.text(_KEYWORD_END + 7, y + 20 + number * _LINE, line, f"mono small{ink}")
+
+
+def _lane(
+    canvas: Canvas, x: float, y: float, pitch: int, height: int, states: Sequence[State], alive: bool
+) -> None:
+    middle = x + pitch / 2
+    if alive or states:
+        end = (
+            y + height if not states or states[-1].words != "deleted" else y + len(states) * _STATE_HEIGHT - 4
+        )
+        canvas.line(middle, y if alive else y + 16, middle, end, "stroke")
+    for index, (words, style) in enumerate(states):
+        top = y + 5 + index * _STATE_HEIGHT
+        canvas.rect(x + 4, top, pitch - 8, 21, "panel stroke" if style == "gone" else style, 10.5)
+        if style in ("reserved", "blocked"):
+            canvas.rect(x + 16, top + 3, pitch - 32, 15, "plain", 7.5)
+        ink = "inverse strong" if style == "used" else "muted" if style in ("gone", "free") else "strong"
+        canvas.text(middle, top + 14.5, words, f"small {ink}", anchor="middle", room=pitch - 16)
