@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from . import wording
 from .records import Record, count_outcomes, describe_failure
-from .schema import OUTCOMES, Report, Verdict
+from .schema import OUTCOMES, ProfileResult, Report, Verdict
 
 TEMPLATES = Path(__file__).with_name("templates")
 WORST_FIRST = ("failed", "error", "known-issue")
@@ -54,7 +54,7 @@ def summary_markdown(report: Report) -> str:
 def badge_svg(report: Report) -> str:
     """One segment for each profile that has a verdict."""
     verdicts: list[tuple[str, Verdict]] = [
-        (f"{profile.name}: {wording.VERDICTS[profile.verdict]}", profile.verdict)
+        (f"{profile.name}: {_badge_words(profile)}", profile.verdict)
         for profile in report.profiles
         if profile.verdict != "none"
     ]
@@ -65,6 +65,11 @@ def badge_svg(report: Report) -> str:
         segments.append({"text": text, "colour": colour, "x": x, "width": width})
         x += width
     return render("badge.svg", segments=segments, width=x, label="; ".join(text for text, _ in parts))
+
+
+def _badge_words(profile: ProfileResult) -> str:
+    only_core = profile.core.result == "passed" and profile.verdict != "conformant"
+    return wording.VERDICTS[profile.verdict] + (", core passes" if only_core else "")
 
 
 def render(template: str, **values: Any) -> str:

@@ -29,12 +29,13 @@ ABSOLUTE_PATH = re.compile(r"(?:(?<![\w.>/~-])|(?<=file://))/([\w.-]+)((?:/[^\s/
 
 
 def public_record(record: Record) -> Record:
-    """What was expected and seen, the explanation and the objects come from the sandbox, and stay as they are."""
+    """What was expected and seen, the explanation and the objects come from the sandbox, and hold no secret."""
     result, failure = record.result, record.result.failure
     if failure:
         failure = replace(failure, message=public_text(failure.message), log=public_text(failure.log))
-        if failure.explanation:
-            failure.explanation = without_paths(failure.explanation)
+        for name in ("expected", "seen", "explanation"):
+            if text := getattr(failure, name):
+                setattr(failure, name, without_paths(text))
     reason = public_text(result.reason) if result.outcome == "skipped" else result.reason
     return replace(record, result=replace(result, failure=failure, reason=reason))
 

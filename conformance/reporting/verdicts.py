@@ -68,12 +68,17 @@ def _verdict(
     if capabilities and not capabilities.is_real:
         return "none", "A run on the reference model says nothing about any cluster."
     if all(feature.result == "not-run" for feature in claimed):
+        if core.counts.get("unsupported") == core.total:
+            return "none", "The target lacks what this profile needs."
         return "none", "No scenario of this profile got an answer."
     reason = f"Core: {tally(core)}."
     failing = [feature.name for feature in extended if feature.result == "failed"]
     unfinished = [feature.name for feature in extended if feature.result in ("partial", "not-run")]
     if failing or core.result == "failed":
-        return "not-conformant", f"{reason} Failing: {', '.join(failing)}." if failing else reason
+        return (
+            "not-conformant",
+            f"{reason} Extended features that fail: {', '.join(failing)}." if failing else reason,
+        )
     if unfinished or core.result != "passed":
         return "partial", f"{reason} Not run in full: {', '.join(unfinished)}." if unfinished else reason
     return "conformant", reason

@@ -61,7 +61,7 @@ def test_all_of_it_works_by_keyboard(written, visit):
         for key in keys:
             page.keyboard.press(key)
 
-    press("Tab", "Tab", "Tab", "Enter")
+    press("Tab", "Tab", "Tab", "Tab", "Enter")
     assert shown(page) == ["T-EXTRA-1"]
     press("Tab", "Tab", "Home", "Tab", "Space")
     assert (shown(page), page.locator("#shown").inner_text()) == (["T-CORE-1"], "1 of 3 shown")
