@@ -11,6 +11,7 @@ from schedspec.kube.objects import Object, dig, labels_of
 from schedspec.kube.pods import KOORD_SCHEDULER, host_ports, is_finished, parse_resources, pod_requests
 from schedspec.kube.quantity import format_milli
 from schedspec.verify.invariants.replay import Placement, node_name, pod_spec, title, unless_excused
+from schedspec.verify.invariants.selectors import may_own
 
 Demand = Callable[[Object], Counter[str]]
 """What a pod or Reservation takes, in thousandths."""
@@ -26,13 +27,13 @@ def check(placement: Placement) -> Iterator[InvariantBroken]:
         yield from _check_reservation(placement, pods)
     for kind, invariant, demand, supply in (
         ("Node", "node-overdrawn", _requests, _allocatable),
-        ("Device", "card-overdrawn", _card_shares, _card_sizes),
+        ("Device", "card-overdrawn", card_shares, _card_sizes),
     ):
         if totals := _raised_totals(obj, pods, held, demand):
             supplies = [supply(each, totals) for each in placement.versions(kind, node)]
             yield from unless_excused(supplies, partial(_overdrafts, invariant, obj, totals))
     for port in host_ports(pod_spec(obj)):
-        for other in (*pods, *(each for each in held if not _owns(obj, each))):
+        for other in (*pods, *(each for each in held if not may_own(obj, each))):
             if any(map(port.conflicts_with, host_ports(pod_spec(other)))):
                 expected = f'host port {port.number} of node "{node}" has one user'
                 yield InvariantBroken("host-port-twice", expected, f"{title(other)} and {title(obj)} have it")
@@ -148,7 +149,7 @@ def _renamed(amounts: dict[str, int]) -> dict[str, int]:
     return {CURRENT_NAMES.get(name, name): amount for name, amount in amounts.items()}
 
 
-def _card_shares(obj: Object) -> Counter[str]:
+def card_shares(obj: Object) -> Counter[str]:
     try:
         allocations = DeviceAllocations.of(obj)
     except InputError:

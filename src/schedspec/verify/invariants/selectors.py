@@ -118,11 +118,15 @@ def _is_within_reach(placement: Placement, claim: Object, node: Object) -> bool:
     )
 
 
-def _wrong_owner(reservation: Object, pod: Object) -> Iterator[InvariantBroken]:
-    if not any(
-        selects_labels(owner.get("labelSelector") or {}, labels_of(pod))
-        and dig(owner, "object", "name") in (None, "", name_of(pod))
+def may_own(obj: Object, reservation: Object) -> bool:
+    return obj["kind"] == "Pod" and any(
+        selects_labels(owner.get("labelSelector") or {}, labels_of(obj))
+        and dig(owner, "object", "name") in (None, "", name_of(obj))
         for owner in reservation["spec"]["owners"]
-    ):
+    )
+
+
+def _wrong_owner(reservation: Object, pod: Object) -> Iterator[InvariantBroken]:
+    if not may_own(pod, reservation):
         expected = f"only its owners use {title(reservation)}"
         yield InvariantBroken("selector-false", expected, f"{title(pod)} was placed in it")

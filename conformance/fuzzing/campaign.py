@@ -1,0 +1,133 @@
+"""Plays cases, and settles each difference: known, like an earlier one, not repeated, or a new finding."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from schedspec.errors import ApiError, InputError, SchedulerCrashed
+from schedspec.kube.gates import GATES
+from schedspec.targets.reference import ReferenceTarget
+from schedspec.verify.batches import Player
+from schedspec.verify.cases import Case
+from schedspec.verify.circumstances import circumstances
+from schedspec.verify.playing import Played
+from schedspec.verify.shrinking import shrink
+from schedspec.verify.writing import feature_text
+
+from ..known_issues import KnownIssue
+from .signatures import Signature, bundled_signatures
+from .stage import passes, performer, play
+
+REPLAYS = 3
+
+
+@dataclass
+class Tally:
+    cases: int = 0
+    placed: int = 0
+    refused: int = 0
+    """With `placed`: the single decisions on which the reference agreed."""
+    known: Counter[str] = field(default_factory=Counter)
+    findings: Counter[str] = field(default_factory=Counter)
+    """By file, how many cases showed it."""
+    not_repeated: int = 0
+    unplayable: int = 0
+    crashes: int = 0
+    """Those that are no known issue."""
+
+
+class Campaign:
+    def __init__(
+        self, player: Player, issues: Sequence[KnownIssue], folder: Path, say: Callable[[str], None]
+    ) -> None:
+        self.tally = Tally()
+        self._player, self._issues, self._folder, self._say = player, issues, folder, say
+        self._known = [each for each in bundled_signatures() if each.issue in {issue.id for issue in issues}]
+        self._found: list[Signature] = []
+        gates = player.target.capabilities.gates
+        self._reference = ReferenceTarget({name: on for name, on in gates.items() if name in GATES})
+
+    def run(self, cases: Sequence[Case]) -> list[Played]:
+        plays = self._play(cases)
+        for played in plays:
+            self.tally.cases += not played.invalid
+            self.tally.placed += sum(bool(answer.node) for _, answer in played.agreed)
+            self.tally.refused += sum(not answer.node for _, answer in played.agreed)
+            if played.invalid:
+                self.tally.unplayable += 1
+                self._say(f"{played.case.name} could not be played: {played.invalid}")
+            elif played.difference and not self._is_recognised(played):
+                self._investigate(played)
+        return plays
+
+    def _play(self, cases: Sequence[Case]) -> list[Played]:
+        return play(self._player, cases, self._note_crash)
+
+    def _note_crash(self, crash: SchedulerCrashed) -> None:
+        if issue := self._issue_behind(crash):
+            self.tally.known[issue] += 1
+        else:
+            self.tally.crashes += 1
+            self._say(str(crash))
+
+    def _issue_behind(self, crash: SchedulerCrashed) -> str | None:
+        explains = (
+            each.id for each in self._issues if any(fail.shows_as("", None, crash) for fail in each.fails)
+        )
+        return next(explains, None)
+
+    def _is_recognised(self, played: Played) -> bool:
+        assert played.difference
+        if played.difference.symptom == "crash" and self._issue_behind(
+            SchedulerCrashed(played.difference.seen)
+        ):
+            return True
+        present = circumstances(played)
+        for signatures, counts in ((self._known, self.tally.known), (self._found, self.tally.findings)):
+            for signature in signatures:
+                if signature.matches(played.difference, present):
+                    counts[signature.issue] += 1
+                    return True
+        return False
+
+    def _investigate(self, played: Played) -> None:
+        assert played.difference
+        name, (symptom, seen, _) = played.case.name, played.difference
+        trial = partial(self._trial, symptom)
+        repeated = next(filter(None, trial([played.case] * REPLAYS)), None)
+        if repeated is None:
+            self.tally.not_repeated += 1
+            self._say(f"{name}: {symptom} did not come again in {REPLAYS} replays ({seen})")
+            return
+        self._say(f"{name}: {symptom}; shrinking")
+        smallest = shrink(repeated, trial)
+        if not self._is_recognised(smallest):
+            self._report(smallest, symptom)
+
+    def _trial(self, symptom: str, cases: Sequence[Case]) -> list[Played | None]:
+        """What the reference cannot play is not worth a real scheduler's time."""
+        with Player(self._reference, performer) as rehearsal:
+            sound = [case for case in cases if not rehearsal.play([case])[0].invalid]
+        showing = [
+            each for each in self._play(sound) if each.difference and each.difference.symptom == symptom
+        ]
+        return [next((each for each in showing if each.case is case), None) for case in cases]
+
+    def _report(self, played: Played, symptom: str) -> None:
+        target = self._player.target
+        component = "koord-scheduler" if played.case.koordinator else "kube-scheduler"
+        scheduler = f"{component} {target.capabilities.components.get(component) or 'of unknown version'}"
+        file = self._folder / f"{played.case.name}-{symptom}.feature"
+        self._folder.mkdir(parents=True, exist_ok=True)
+        file.write_text(feature_text(played, scheduler), encoding="utf-8")
+        self._found.append(Signature(str(file), frozenset({symptom}), circumstances(played)))
+        self.tally.findings[str(file)] += 1
+        try:
+            there = "passed this time" if passes(target, played) else "fails"
+            model = "passes" if passes(self._reference, played) else "fails"
+            verdicts = f"it {there} on {scheduler}, and {model} on the reference"
+        except (InputError, ApiError) as error:
+            verdicts = f"it took another course when run again ({error})"
+        self._say(f"found {file}: {played.objects} objects; {verdicts}")

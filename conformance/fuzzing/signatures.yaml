@@ -1,0 +1,18 @@
+# How the fuzzer recognises a known issue: by one of its symptoms, under all of these circumstances
+# (verify/circumstances.py). A signature counts only on the releases that its issue lists.
+
+- issue: koordinator-allocate-once-race
+  symptoms: [allocate-once-reused]
+  given: [burst, affinity]
+
+- issue: koordinator-aligned-overflow
+  symptoms: [node-overdrawn, card-overdrawn]
+  given: [spill]
+
+- issue: koordinator-host-port
+  symptoms: [host-port-twice]
+  given: [former owner]
+
+- issue: koordinator-reserved-card
+  symptoms: [card-overdrawn]
+  given: [owner of cards]

@@ -1,0 +1,138 @@
+"""Many cases at once on one target, each in its own sandbox, with one canary for them all."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Self
+
+from schedspec.cluster.canary import Canary
+from schedspec.cluster.sandbox import Sandbox
+from schedspec.cluster.teardown import tear_down
+from schedspec.cluster.workspace import Workspace
+from schedspec.errors import ApiError, InputError, StepFailed
+from schedspec.kube.pods import KOORD_SCHEDULER
+from schedspec.targets.interface import Target
+from schedspec.verify.cases import Case, Line
+from schedspec.verify.judging import Difference
+from schedspec.verify.playing import DifferenceFound, Pause, Play, Played, Wait
+
+Performer = Callable[[Sandbox, Target], Callable[[Line], None]]
+"""Gives the function that runs steps in a sandbox."""
+
+
+class SharedCanary:
+    """Collects what several sandboxes want proved, and proves it once."""
+
+    def __init__(self, canary: Canary | None) -> None:
+        self._canary = canary
+        self._wanted: dict[str, set[str]] | None = None
+
+    def prove(self, scheduler: str, kinds: set[str]) -> None:
+        if self._wanted is not None:
+            self._wanted.setdefault(scheduler, set()).update(kinds)
+        elif self._canary and kinds != {"PriorityClass"}:  # A scheduler reads the priority off the pod.
+            self._canary.prove(scheduler, kinds)
+
+    def vouch_for(self, sandboxes: Sequence[Sandbox]) -> None:
+        wanted = self._wanted = {}
+        try:
+            for sandbox in sandboxes:
+                sandbox.prove_seen()
+        finally:
+            self._wanted = None
+        for scheduler, kinds in wanted.items():
+            self.prove(scheduler, kinds)
+
+
+@dataclass
+class _Seat:
+    sandbox: Sandbox
+    played: Played
+    pauses: Iterator[Pause]
+    pause: Pause | None = "turn"
+    """None once the case is over."""
+    deadline: float = 0
+    looked_at: int = -1
+
+
+class Player:
+    def __init__(self, target: Target, performer: Performer) -> None:
+        self.target, self._performer = target, performer
+        self._cleanup = ExitStack()
+        self._place: tuple[Workspace, Canary | None] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def play(self, cases: Sequence[Case]) -> list[Played]:
+        """Raises SchedulerCrashed if the scheduler ends; the next call starts it again."""
+        with self.target.turn(exclusive=False), ExitStack() as cleanup:
+            workspace, canary = self._workplace()
+            if canary:
+                cleanup.callback(canary.clear)
+            witness = SharedCanary(canary)
+            seats = [self._seat(case, workspace, witness, cleanup) for case in cases]
+            while active := [seat for seat in seats if seat.pause]:
+                if ready := [seat for seat in active if _is_ready(seat, workspace.cluster.now())]:
+                    for seat in ready:
+                        _advance(seat)
+                elif deadlines := [seat.deadline for seat in active if isinstance(seat.pause, Wait)]:
+                    self.target.check()
+                    workspace.poll(min(deadlines) - workspace.cluster.now())
+                else:
+                    witness.vouch_for([seat.sandbox for seat in active])
+                    for seat in active:
+                        _advance(seat)
+            self.target.check()
+        return [seat.played for seat in seats]
+
+    def _seat(self, case: Case, workspace: Workspace, witness: SharedCanary, cleanup: ExitStack) -> _Seat:
+        scheduler = KOORD_SCHEDULER if case.koordinator else self.target.capabilities.scheduler_name
+        sandbox = Sandbox(workspace, scheduler, witness, exclusive=False)
+        if self.target.capabilities.is_real:
+            sandbox.cleanup.callback(tear_down, sandbox)
+        cleanup.push(sandbox.cleanup)
+        play = Play(case, sandbox, self._performer(sandbox, self.target))
+        return _Seat(sandbox, play.played, play.run())
+
+    def _workplace(self) -> tuple[Workspace, Canary | None]:
+        target = self.target
+        if self._place and target.capabilities.is_real:
+            return self._place
+        workspace = Workspace(target.cluster, target.capabilities, target.run, target.check)
+        canary = None
+        if target.capabilities.is_real:
+            self._cleanup.callback(workspace.close)
+            canary = Canary(workspace, target.log_tail)
+            self._cleanup.callback(canary.close)
+        self._place = workspace, canary
+        return self._place
+
+
+def _is_ready(seat: _Seat, now: float) -> bool:
+    if not isinstance(seat.pause, Wait):
+        return seat.pause == "turn"
+    # A condition can be costly, and cannot change unless the sandbox has.
+    revisions = sum(seat.sandbox.history.revisions.values())
+    is_news, seat.looked_at = revisions != seat.looked_at, revisions
+    if now >= seat.deadline:
+        seat.sandbox.sync()
+        return True
+    return is_news and bool(seat.pause.condition())
+
+
+def _advance(seat: _Seat) -> None:
+    seat.pause, seat.looked_at = None, -1
+    try:
+        seat.pause = next(seat.pauses, None)
+    except DifferenceFound:
+        pass
+    except StepFailed as failure:
+        seat.played.difference = Difference("other-state", f"{failure.expected}, but {failure.seen}", None)
+    except (InputError, ApiError) as error:
+        seat.played.invalid = str(error)
+    if isinstance(seat.pause, Wait):
+        seat.deadline = seat.sandbox.cluster.now() + seat.pause.seconds

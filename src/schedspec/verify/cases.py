@@ -1,0 +1,86 @@
+"""A generated case: moves in the words of the bundled steps, so that what is played is what gets written down."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+_CELLS_THAT_STAND_ALONE = ("count", "where", "capacity", "tolerating", "admin", "taints", "consumes")
+
+Row = dict[str, str]
+Piece = tuple[str, ...]
+Role = Literal["change", "ask", "ask in vain", "burst"]
+"""`ask` makes one pod or Reservation and `burst` several pods; for `ask in vain` the binding is made to fail."""
+
+
+class Line(NamedTuple):
+    """One step of a scenario."""
+
+    keyword: Literal["given", "when", "then"]
+    text: str
+    table: Sequence[Sequence[str]] | None = None
+    doc: str | None = None
+
+
+@dataclass(frozen=True)
+class Move:
+    role: Role
+    parts: tuple[str | list[str], ...]
+    """The step's text: fixed words, and lists of phrases of which any may be left out."""
+    kind: str = ""
+    names: tuple[str, ...] = ()
+    """What an ask makes, or what a change needs: without that, the change is passed over."""
+    rows: tuple[Row, ...] = ()
+    doc: str | None = None
+
+    @property
+    def line(self) -> Line:
+        words = (part if isinstance(part, str) else " and ".join(part) for part in self.parts)
+        text = " ".join(filter(None, words)).replace("{names}", ", ".join(self.names))
+        return Line("when", text, table_of(self.rows), self.doc)
+
+    def pieces(self) -> list[Piece]:
+        """All that might be left out, the larger things first."""
+        pieces: list[Piece] = [("row", row["name"]) for row in reversed(self.rows)]
+        pieces += [("name", name) for name in self.names[1:]]
+        pieces += [("phrase", phrase) for part in self.parts if isinstance(part, list) for phrase in part]
+        for column in _columns(self.rows):
+            filled = [row["name"] for row in self.rows if column in row]
+            pieces += [("column", column)] if column not in ("name", "class") else []
+            if len(filled) > 1 and column in _CELLS_THAT_STAND_ALONE:
+                pieces += [("cell", name, column) for name in filled]
+        return pieces
+
+    def without(self, gone: Collection[Piece]) -> "Move":
+        def cells(row: Row) -> Row:
+            return {
+                column: cell
+                for column, cell in row.items()
+                if ("column", column) not in gone and ("cell", row["name"], column) not in gone
+            }
+
+        return replace(
+            self,
+            parts=tuple(
+                part if isinstance(part, str) else [each for each in part if ("phrase", each) not in gone]
+                for part in self.parts
+            ),
+            names=tuple(name for name in self.names if ("name", name) not in gone),
+            rows=tuple(cells(row) for row in self.rows if ("row", row["name"]) not in gone),
+        )
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    """Such as dra-7-120: its family, seed and number, from which it can be made again."""
+    moves: tuple[Move, ...]
+    koordinator: bool = False
+
+
+def table_of(rows: Sequence[Row]) -> list[list[str]] | None:
+    columns = _columns(rows)
+    return [columns, *([row.get(column, "") for column in columns] for row in rows)] if rows else None
+
+
+def _columns(rows: Sequence[Row]) -> list[str]:
+    return list(dict.fromkeys(column for row in rows for column in row))
