@@ -21,17 +21,17 @@ Performer = Callable[[Sandbox, Target], Callable[[Line], None]]
 
 
 class SharedCanary:
-    """Collects what several sandboxes want proved, and proves it once."""
+    """Collects what several sandboxes want proved, and proves it once for each scheduler."""
 
     def __init__(self, canary: Canary | None) -> None:
         self._canary = canary
-        self._wanted: dict[str, set[str]] | None = None
+        self._wanted: dict[str, tuple[Sandbox, set[str]]] | None = None
 
-    def prove(self, scheduler: str, kinds: set[str]) -> None:
+    def prove(self, sandbox: Sandbox, kinds: set[str]) -> None:
         if self._wanted is not None:
-            self._wanted.setdefault(scheduler, set()).update(kinds)
+            self._wanted.setdefault(sandbox.scheduler, (sandbox, set()))[1].update(kinds)
         elif self._canary and kinds != {"PriorityClass"}:  # A scheduler reads the priority off the pod.
-            self._canary.prove(scheduler, kinds)
+            self._canary.prove(sandbox, kinds)
 
     def vouch_for(self, sandboxes: Sequence[Sandbox]) -> None:
         wanted = self._wanted = {}
@@ -40,8 +40,8 @@ class SharedCanary:
                 sandbox.prove_seen()
         finally:
             self._wanted = None
-        for scheduler, kinds in wanted.items():
-            self.prove(scheduler, kinds)
+        for sandbox, kinds in wanted.values():
+            self.prove(sandbox, kinds)
 
 
 @dataclass
