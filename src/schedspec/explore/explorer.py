@@ -12,6 +12,7 @@ from schedspec.errors import InputError
 from schedspec.explore import backings
 from schedspec.explore.backings import Backing, Modelled, Real, Recorded
 from schedspec.explore.lookup import Manifest, find, kind_named, sources_of
+from schedspec.explore.questions import Questions
 from schedspec.explore.survey import Survey, awaits_placement
 from schedspec.explore.views import Views
 from schedspec.kube.gates import Gates
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from schedspec.explore.stage import Stage
 
 
-class Explorer(Views):
+class Explorer(Views, Questions):
     """Made by `schedspec.connect` and `schedspec.load`. The objects that it gives must not be changed in place."""
 
     def __init__(

@@ -1,0 +1,108 @@
+"""Obstacles in Koordinator's DeviceShare: what each card of a node has left, and who has the rest."""
+
+from collections.abc import Iterator, Sequence
+
+from schedspec.explore.explain.case import Case, Finding, Remedy
+from schedspec.explore.explain.evictions import evictions
+from schedspec.explore.explain.explanation import Reason
+from schedspec.explore.explain.resources import lowering
+from schedspec.explore.explain.words import capped, listed
+from schedspec.explore.pictures.svg import counted
+from schedspec.kube import koordinator
+from schedspec.kube.objects import Key
+from schedspec.kube.quantity import format_quantity
+from schedspec.reference.infos import NodeInfo
+from schedspec.reference.koordinator.cards import Card, Slot, choose_cards, shares_of
+from schedspec.reference.koordinator.device_requests import DeviceRequest, Share
+from schedspec.reference.koordinator.inventory import DEVICE_SHARE, Offer
+from schedspec.reference.status import Status
+
+_FORMS = (
+    "A share is at most 100, or a multiple of 100. gpu-core needs gpu-memory or gpu-memory-ratio beside it;"
+    f" {koordinator.GPU} and a vendor's name stand alone."
+)
+_SCALED = (
+    koordinator.GPU,
+    koordinator.GPU_CORE,
+    koordinator.GPU_MEMORY_RATIO,
+    koordinator.GPU_MEMORY,
+    koordinator.RDMA,
+    koordinator.FPGA,
+)
+
+
+def cardless(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[Finding]:
+    if case.attempt.refusal:
+        asked = {name: amount // 1000 for name, amount in case.pod.requests.items() if "/" in name}
+        summary = f"DeviceShare cannot read its request for {_share_text(asked)}"
+        yield Finding(Reason(code="card-request-invalid", summary=summary, hints=[_FORMS]))
+        return
+    notes = case.attempt[DEVICE_SHARE]
+    request = next(each for each in notes.requests if each.type in status.message)
+    node = max(nodes[:200], key=lambda each: len(_roomy(request, _offer(case, each))))
+    offer = _offer(case, node)
+    cards, roomy = [card for card in offer.cards if card.slot[0] == request.type], _roomy(request, offer)
+    holders = {key: shares_of(case.store.get(key) or pod.pod) for key, pod in node.pods.items()}
+    holders = {
+        key: shares for key, shares in holders.items() if any(slot[0] == request.type for slot in shares)
+    }
+    found = f"only {len(roomy)} of its {len(cards)}" if roomy else f"none of its {len(cards)}"
+    found = f"the node has room for that on {found}" if cards else "the node's Device lists none"
+    reason = Reason(
+        code="cards",
+        summary=f"it needs {counted(request.devices, f'{request.type} card')} with {_share_text(request.each)} free, but {found}",
+        node=node.name,
+        node_count=len(nodes),
+        details=capped(
+            [_card_text(case, card, request, offer, holders) for card in cards if card not in roomy], 8
+        ),
+        holders=list(map(case.named, holders)),
+    )
+    spare = {name: sum(offer.free.get(card.slot, {}).get(name, 0) for card in cards) for name in request.each}
+    if request.devices == 1 and all(spare[name] >= amount for name, amount in request.each.items()):
+        reason.hints.append("The cards have enough between them, but a share never spans cards.")
+
+    def remedies() -> Iterator[Remedy]:
+        yield from evictions(case, node, [(key,) for key in holders])
+        if request.devices == 1 and cards:
+            free = max(
+                (offer.free.get(card.slot, {}) for card in cards),
+                key=lambda share: [share.get(n, 0) for n in request.each],
+            )
+            free = free | {koordinator.GPU: min(free.get(name, 0) for name in request.each)}
+            room = {name: free.get(name, 0) * 1000 for name in _SCALED}
+            yield from lowering(
+                case, {name: most for name, most in room.items() if most < case.pod.requests.get(name, 0)}
+            )
+
+    yield Finding(reason, remedies)
+
+
+def _offer(case: Case, node: NodeInfo) -> Offer:
+    offers: dict[str, Offer] = case.attempt[DEVICE_SHARE].offers
+    if node.name not in offers:
+        case.attempt.verdict(node)
+    return offers[node.name]
+
+
+def _roomy(request: DeviceRequest, offer: Offer) -> list[Card]:
+    return [card for card in offer.cards if choose_cards(request._replace(devices=1), [card], offer.free, ())]
+
+
+def _share_text(share: Share) -> str:
+    return listed(
+        f"{format_quantity(amount)} {name.removeprefix('koordinator.sh/')}" for name, amount in share.items()
+    )
+
+
+def _card_text(
+    case: Case, card: Card, request: DeviceRequest, offer: Offer, holders: dict[Key, dict[Slot, Share]]
+) -> str:
+    name = f"{card.slot[0]} {card.slot[1]}"
+    if not card.total:
+        return f"{name} is unhealthy"
+    if card.slot not in offer.free:
+        return f"{name} is outside its Restricted reservation"
+    free = {each: offer.free[card.slot].get(each, 0) for each in request.each}
+    users = listed(case.named(key) for key, shares in holders.items() if card.slot in shares)
+    return f"{name} has {_share_text(free)} free" + f", beside {users}" * bool(users)

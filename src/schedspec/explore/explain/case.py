@@ -1,0 +1,116 @@
+"""One pod or Reservation in the model at one moment, and what the diagnoses make of it."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from schedspec.explore.explain.changes import Change, Path, setting
+from schedspec.explore.explain.explanation import Reason
+from schedspec.explore.explain.words import named
+from schedspec.kube.objects import Key, Object
+from schedspec.reference.attempt import Attempt
+from schedspec.reference.cluster import ReferenceCluster
+from schedspec.reference.dry_run import DryRun, pod_for
+from schedspec.reference.infos import NodeInfo
+from schedspec.reference.search import ALL_EXAMINED
+from schedspec.reference.status import Status
+
+_NODES_COMPARED = 24
+
+
+class Cost(IntEnum):
+    """How unwelcome a change is likely to be."""
+
+    CORRECTION = 1
+    PERMISSION = 3
+    """Such as a toleration: the pod still gets all that it asks for."""
+    EVICTION = 4
+    CONCESSION = 5
+    """The pod asks for less."""
+    CLUSTER = 6
+    """A change to a node, a class or a slice, which others depend on too."""
+
+
+class Remedy(NamedTuple):
+    """Overcomes one obstacle. Others may stand behind it."""
+
+    summary: str
+    changes: Sequence[Change]
+    cost: int
+
+
+@dataclass
+class Finding:
+    reason: Reason
+    remedies: Callable[[], Iterable[Remedy]] = tuple
+    """To be called while the model is as it was when the finding was made."""
+    progress: tuple[int, ...] = ()
+    """How far the pod got before it met this obstacle."""
+
+
+class Case:
+    def __init__(self, cluster: ReferenceCluster, key: Key) -> None:
+        self.cluster, self.key, self.store = cluster, key, cluster.store
+        self.engine, self.nodes = cluster.engine, cluster.engine.handle.cache.nodes
+        self.object = self.store.require(key)
+        self.pod = pod_for(self.engine, self.object, key)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether a scheduler asks every node about every pod."""
+        return len(self.nodes) <= ALL_EXAMINED
+
+    @cached_property
+    def attempt(self) -> Attempt:
+        profile = self.engine.scheduler.profiles[self.pod.scheduler_name]
+        return Attempt(profile, self.engine.handle.cache, self.pod)
+
+    def dry_run(self) -> DryRun:
+        dry = self.cluster.dry_run(self.key)
+        assert dry.attempt, "only what reaches the queue has a dry run"
+        self.attempt = dry.attempt
+        return dry
+
+    def position_of(self, status: Status | None) -> int:
+        """Where the plugin that gave it stands. Success comes after all, a node left out by PreFilter before."""
+        if status and "didn't satisfy plugin(s)" in status.message:
+            return -1
+        names = [plugin.name for plugin in self.attempt.profile.plugins]
+        return names.index(status.plugin) if status and status.plugin in names else len(names)
+
+    def nearest(self, nodes: Sequence[NodeInfo]) -> NodeInfo:
+        """Of the first few, the one that the fewest Filters reject."""
+        attempt = self.attempt
+
+        def objections(node: NodeInfo) -> int:
+            view = attempt.view(node)
+            return sum(bool(attempt.check(view, [plugin])) for plugin in attempt.filters)
+
+        return min(nodes[:_NODES_COMPARED], key=objections) if len(nodes) > 1 else nodes[0]
+
+    @contextmanager
+    def changed(self, changes: Iterable[Change]) -> Iterator["Case"]:
+        with self.cluster.trial():
+            for change in changes:
+                change.make(self.store)
+            self.cluster.run_controllers()
+            yield Case(self.cluster, self.key)
+
+    def setting(self, path: Path, value: Any) -> Change:
+        """A change to the pod's spec, or to that of a Reservation's template."""
+        spec = ("spec", "template", "spec") if self.pod.is_stand_in else ("spec",)
+        return setting(self.object, (*spec, *path), value)
+
+    def named(self, key: Key) -> str:
+        return named(key, self.pod.namespace)
+
+    def get(self, kind: str, name: str, namespace: str | None = None) -> Object | None:
+        return self.store.get(Key(kind, namespace, name))
+
+
+def toleration_of(taint: Object) -> Object:
+    value = {"value": taint["value"]} if taint.get("value") else {"operator": "Exists"}
+    return {"key": taint["key"], **value, "effect": taint["effect"]}

@@ -1,0 +1,195 @@
+"""Requests that each have enough candidates and still cannot be served: the smallest set that is at odds."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+
+from schedspec.allocator.devices import CounterId, Device
+from schedspec.allocator.inventory import Inventory
+from schedspec.allocator.ledger import Ledger
+from schedspec.allocator.outcomes import Funnel, Stage
+from schedspec.allocator.pools import Pool
+from schedspec.allocator.requests import Constraint, Option, Request
+from schedspec.explore.explain.case import Cost, Finding, Remedy
+from schedspec.explore.explain.evictions import T, fewest
+from schedspec.explore.explain.explanation import Reason
+from schedspec.explore.explain.holders import Holdings
+from schedspec.explore.explain.shortfalls import lower_count, rivals
+from schedspec.explore.explain.wants import Wants, option_place
+from schedspec.explore.explain.words import capped, listed
+from schedspec.explore.pictures.svg import counted
+from schedspec.kube.quantity import Amount, format_quantity
+
+_BOUNDLESS = 10**30
+_REQUESTS_EDITED = 3
+
+
+def conflict(wants: Wants, funnels: Sequence[Sequence[Funnel]]) -> Finding:
+    """Without any one of the requests, constraints and counters that it names, the rest would fit."""
+    stated = list(
+        dict.fromkeys(each for request in wants.requests for option in request for each in option.constraints)
+    )
+    requests = fewest(wants.requests, lambda some: not wants.fit(some)) or wants.requests
+    constraints = _needed(stated, lambda some: not wants.fit(_under(requests, some)))
+    reduced = _under(requests, constraints)
+    by_id = {device.id: device for device in wants.view.devices}
+    funnel_of = {
+        option: each
+        for pair in zip(wants.requests, funnels, strict=True)
+        for option, each in zip(*pair, strict=True)
+    }
+    options = [option for request in requests for option in request]
+    candidates = {
+        option: [by_id[each] for each in funnel_of[option].survivors[Stage.CONSTRAINTS]] for option in options
+    }
+    pool = list(dict.fromkeys(device for devices in candidates.values() for device in devices))
+    drawn = sorted({counter for device in pool for counter in device.counters})
+    counters = _needed(drawn, lambda some: not wants.fit(reduced, _enforcing(wants.inventory, some)))
+
+    reason = Reason(code="conflict", summary=_summary(wants, requests, constraints, counters, pool))
+    if len(options) > 1:
+        reason.details += capped(
+            [_candidates_text(wants, each, funnel_of[each], candidates[each]) for each in options]
+        )
+    for constraint in constraints:
+        covered = {
+            device: None for each in options if constraint in each.constraints for device in candidates[each]
+        }
+        reason.details.append(_values_text(constraint, covered))
+    reason.details += capped(
+        [*_counter_lines(wants, counters, pool), *_capacity_lines(wants, options, pool)], 4
+    )
+    matching = [by_id[each] for option in options for each in funnel_of[option].survivors[Stage.SELECTORS]]
+    holdings = Holdings(wants, [*matching, *rivals(wants, matching)])
+    holdings.describe(reason)
+
+    def remedies() -> Iterator[Remedy]:
+        yield from holdings.evictions()
+        for constraint in constraints:
+            yield wants.constraint_edit(constraint, None, f"drop {_spelt(constraint)} from", Cost.CONCESSION)
+        for request in requests[::-1][:_REQUESTS_EDITED]:
+            yield from _asking_less(wants, requests, request)
+
+    return Finding(reason, remedies)
+
+
+def _needed(items: Sequence[T], still_fails: Callable[[Sequence[T]], bool]) -> list[T]:
+    return [] if not items or still_fails([]) else fewest(items, still_fails)
+
+
+def _under(requests: Sequence[Request], constraints: Collection[Constraint]) -> list[Request]:
+    return [
+        [
+            replace(option, constraints=[c for c in option.constraints if c in constraints])
+            for option in request
+        ]
+        for request in requests
+    ]
+
+
+def _enforcing(inventory: Inventory, counters: Collection[CounterId]) -> Inventory:
+    """The inventory with no end to any counter but these."""
+
+    def counters_left(pool: Pool) -> dict[CounterId, Amount]:
+        return {
+            name: left if name in counters else _BOUNDLESS
+            for name, left in inventory.counters_left(pool).items()
+        }
+
+    lenient = copy(inventory)
+    lenient.counters_left = counters_left  # type: ignore[method-assign]
+    return lenient
+
+
+def _spelt(constraint: Constraint) -> str:
+    return f"{'distinct' if constraint.distinct else 'match'}Attribute {constraint.attribute}"
+
+
+def _summary(
+    wants: Wants,
+    requests: list[Request],
+    constraints: list[Constraint],
+    counters: list[CounterId],
+    pool: list[Device],
+) -> str:
+    firsts = [request[0] for request in requests]
+    if len(firsts) > 1 and len({each.claim for each in firsts}) == 1:
+        names = listed(f'"{each.name.partition("/")[0]}"' for each in firsts)
+        who = f'requests {names} of claim "{wants.claim_name(firsts[0].claim)}"'
+    else:
+        who = listed((wants.named(each, whole=True) for each in firsts), 2)
+    limits = [f"{'a different' if each.distinct else 'the same'} {each.attribute}" for each in constraints]
+    sets = list(dict.fromkeys(each.counter_set for each in counters))
+    condition = f" with {listed(limits)}" * bool(limits) + f" within the counters of {listed(sets)}" * bool(
+        sets
+    )
+    counts = [option.count for request in requests for option in request]
+    is_exact = len(counts) == len(requests) and None not in counts
+    total = counted(sum(filter(None, counts)), "device") if is_exact else "devices"
+    if len(requests) == 1:
+        return f"{who} needs {total}{condition}, and no such set is among the {len(pool)} available"
+    if condition:
+        return f"{who} each fit alone, but need {total}{condition}, and no such set is available"
+    if any(map(Ledger(wants.inventory, wants.view).is_shareable, pool)):
+        return f"{who} each fit alone, but together need more than the {counted(len(pool), 'available device')} can give"
+    return f"{who} each fit alone, but need {total} between them from the same {len(pool)}"
+
+
+def _candidates_text(wants: Wants, option: Option, funnel: Funnel, devices: list[Device]) -> str:
+    names = listed(device.id.name for device in devices)
+    return f"{wants.named(option)} needs {funnel.needed}" + (
+        f" of {names}" if names else ", and has no candidate"
+    )
+
+
+def _values_text(constraint: Constraint, devices: Collection[Device]) -> str:
+    by_value = defaultdict(list)
+    for device in devices:
+        by_value["+".join(sorted(str(value) for _, value in device.values(constraint.attribute)))].append(
+            device.id.name
+        )  # type: ignore[misc]
+    groups = [f"{value} on {listed(names, 3)}" for value, names in by_value.items()]
+    return f"{constraint.attribute} is {'; '.join(capped(groups))}"
+
+
+def _counter_lines(wants: Wants, counters: list[CounterId], pool: list[Device]) -> Iterator[str]:
+    left = Ledger(wants.inventory, wants.view).counters_left()
+    for counter in counters:
+        draws = (
+            f"{each.id.name} takes {format_quantity(each.counters[counter])}"
+            for each in pool
+            if counter in each.counters
+        )
+        yield f"{counter.name} of {counter.counter_set} has {format_quantity(left[counter])} left: {listed(draws, 3)}"
+
+
+def _capacity_lines(wants: Wants, options: list[Option], pool: list[Device]) -> Iterator[str]:
+    ledger = Ledger(wants.inventory, wants.view)
+    for device in filter(ledger.is_shareable, pool) if len(options) > 1 else ():
+        for name, capacity in (device.spec.get("capacity") or {}).items():
+            asks = (
+                format_quantity(each.capacity[name]) if name in each.capacity else "the default"
+                for each in options
+            )
+            left = format_quantity(ledger.capacity_left(device, name))
+            yield f"{device.id.name} has {left} of {capacity['value']} {name} left; they ask for {listed(asks)}"
+
+
+def _asking_less(wants: Wants, requests: list[Request], request: Request) -> Iterator[Remedy]:
+    others = [each for each in requests if each is not request]
+    option = request[-1]
+    for count in range((option.count or 0) - 1, 0, -1):
+        if wants.fit([*others, [replace(option, count=count)]]):
+            yield from lower_count(wants, option, count)
+            return
+    claim = wants.claims[option.claim]
+    devices, parent = claim["spec"]["devices"], option.name.partition("/")[0]
+    users = (
+        name
+        for each in (*devices.get("constraints", ()), *devices.get("config", ()))
+        for name in each.get("requests", ())
+    )
+    if others and claim["metadata"].get("uid") and parent not in {name.partition("/")[0] for name in users}:
+        what = f'drop request "{parent}" from'
+        yield wants.edit(option.claim, option_place(claim, option.name)[:2], None, what, Cost.CLUSTER)

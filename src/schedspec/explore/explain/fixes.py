@@ -1,0 +1,102 @@
+"""The search for the smallest changes that let a pod in. None is offered that has not been run."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from schedspec.explore.explain.case import Case, Finding, Remedy
+from schedspec.explore.explain.changes import Change, setting
+from schedspec.explore.explain.diagnosis import before_the_queue, diagnose, rejections
+from schedspec.explore.explain.explanation import Fix
+from schedspec.explore.explain.placement import Placement, placement_of
+from schedspec.explore.explain.words import sentence
+
+_MOST_STEPS = 4
+_BRANCHES = 3
+_TRIALS_PER_FINDING = 24
+
+
+class Way(NamedTuple):
+    remedies: tuple[Remedy, ...]
+    placement: Placement
+
+    @property
+    def cost(self) -> int:
+        return sum(remedy.cost for remedy in self.remedies)
+
+    def includes(self, other: "Way") -> bool:
+        return {each.summary for each in other.remedies} <= {each.summary for each in self.remedies}
+
+    def fix(self) -> Fix:
+        summary = ", and ".join(remedy.summary for remedy in self.remedies)
+        changes = [change for remedy in self.remedies for change in remedy.changes]
+        return Fix(sentence(summary), self.placement.text, self.placement.node, changes)
+
+
+def run(case: Case, node: str | None) -> Placement | None:
+    """Schedules it, and undoes that. In a large cluster `node` is tried first, as after a preemption."""
+    nominate = node and not case.is_small and not case.pod.is_stand_in
+    changes: list[Change] = [setting(case.object, ("status", "nominatedNodeName"), node)] if nominate else []
+    with case.changed(changes):
+        case.cluster.schedule(case.key)
+        return placement_of(Case(case.cluster, case.key))
+
+
+class _Search:
+    def __init__(self) -> None:
+        self._trials = 0
+
+    def ways(self, case: Case, finding: Finding, taken: tuple[Remedy, ...] = ()) -> list[Way]:
+        """Each remedy alone first; then, for those that only uncover another obstacle, with a remedy for that."""
+        done = {remedy.summary for remedy in taken}
+        fresh = (remedy for remedy in finding.remedies() if remedy.summary not in done)
+        remedies = list(islice(fresh, _BRANCHES if taken else None))
+        node, found, partial = finding.reason.node, [], []
+        for remedy in remedies:
+            self._trials += 1
+            with case.changed(remedy.changes) as after:
+                if placement := _attempt(after, node):
+                    found.append(Way((*taken, remedy), placement))
+                else:
+                    partial.append(remedy)
+        for remedy in partial if len(taken) + 1 < _MOST_STEPS and not (taken and found) else ():
+            if self._trials < _TRIALS_PER_FINDING:
+                with case.changed(remedy.changes) as after:
+                    for obstacle in _obstacles(after, node):
+                        found += sorted(
+                            self.ways(after, obstacle, (*taken, remedy)), key=lambda way: way.cost
+                        )[:1]
+        return found
+
+
+def _attempt(case: Case, node: str | None) -> Placement | None:
+    if before_the_queue(case):
+        return None
+    if case.is_small or not node:
+        node = case.cluster.dry_run(case.key, every_node=False).node
+    elif case.attempt.verdict(case.nodes[node]):
+        return None
+    return run(case, node) if node else None
+
+
+def _obstacles(case: Case, node: str | None) -> list[Finding]:
+    """What to overcome next: on the same node while there is something there."""
+    if finding := before_the_queue(case):
+        return [finding]
+    if node and (status := case.attempt.verdict(case.nodes[node])):
+        return diagnose(case, {status: [case.nodes[node]]})[:1]
+    return diagnose(case, rejections(case, case.dry_run().statuses))[:2]
+
+
+def ways_past(case: Case, finding: Finding) -> list[Way]:
+    return _Search().ways(case, finding)
+
+
+def smallest(ways: Sequence[Way], most: int) -> list[Fix]:
+    """The cheapest, less any that only adds to another. Once single changes do, those of three are no news."""
+    kept: list[Way] = []
+    for way in sorted(ways, key=lambda way: (len(way.remedies), way.cost)):
+        is_roundabout = kept and len(way.remedies) > len(kept[0].remedies) + 1
+        if not is_roundabout and not any(map(way.includes, kept)):
+            kept.append(way)
+    return [way.fix() for way in sorted(kept, key=lambda way: way.cost)[:most]]

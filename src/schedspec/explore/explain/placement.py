@@ -1,0 +1,40 @@
+"""Where a pod or Reservation is, and with what."""
+
+from typing import NamedTuple
+
+from schedspec.allocator.usage import allocation_results
+from schedspec.explore.device_use import cards_of
+from schedspec.explore.explain.case import Case
+from schedspec.explore.explain.held import awaited, claims_of
+from schedspec.explore.explain.words import listed
+from schedspec.kube import koordinator
+from schedspec.kube.objects import dig
+from schedspec.kube.pods import node_of
+
+
+class Placement(NamedTuple):
+    node: str
+    text: str
+    """As in: node "a", with gpu-0 and gpu-1."""
+
+
+def placement_of(case: Case) -> Placement | None:
+    """A pod that only waits for binding conditions counts as placed."""
+    obj = case.object
+    node = koordinator.reserved_node(obj) if case.pod.is_stand_in else node_of(obj)
+    is_waiting = not node and bool(awaited(case))
+    if is_waiting:
+        counted_on = case.engine.handle.cache.pods.get(case.key)
+        node = counted_on.node_name if counted_on else dig(obj, "status", "nominatedNodeName")
+    if not node:
+        return None
+    devices = [result["device"] for claim in claims_of(case) for result in allocation_results(claim)]
+    devices += [f"{kind} {share.minor}" for kind, share in cards_of(obj)]
+    source = koordinator.reservation_of(obj)
+    parts = [
+        f'node "{node}"',
+        source and f'in reservation "{source.name}"',
+        devices and f"with {listed(dict.fromkeys(devices))}",
+        is_waiting and "once its binding conditions are met",
+    ]
+    return Placement(node, ", ".join(part for part in parts if part))

@@ -1,0 +1,235 @@
+"""Koordinator's reservations: why each does or does not serve a pod, and why one has no node itself."""
+
+from collections.abc import Iterator, Sequence
+
+from schedspec.explore.explain.case import Case, Cost, Finding, Remedy
+from schedspec.explore.explain.changes import deleting, setting
+from schedspec.explore.explain.evictions import evictions
+from schedspec.explore.explain.explanation import Reason, ReservationNote
+from schedspec.explore.explain.owners import becoming_owner, owners_text
+from schedspec.explore.explain.resources import lowering
+from schedspec.explore.explain.words import amounts, closest, did_you_mean, listed, selector_text
+from schedspec.kube import koordinator
+from schedspec.kube.objects import Key, Object, annotations_of, labels_of
+from schedspec.kube.pods import KOORD_SCHEDULER
+from schedspec.reference.infos import NodeInfo
+from schedspec.reference.koordinator import reserve_pod_plugin
+from schedspec.reference.koordinator.choice import Chooser
+from schedspec.reference.koordinator.owners import is_owner
+from schedspec.reference.koordinator.reservation_plugin import ReservationPlugin
+from schedspec.reference.koordinator.verdicts import Stage, Verdict, verdicts
+from schedspec.reference.status import Status
+
+_ORDER = list(Stage)
+_LISTED = 12
+
+
+def _ranked(case: Case) -> list[Verdict]:
+    """The one that the pod names first, then those that got furthest."""
+    chooser: Chooser | None = case.attempt.get(ReservationPlugin.name)
+    name = chooser.wishes.name if chooser else ""
+    found = verdicts(case.attempt, case.store.all("Reservation"))
+    return sorted(
+        found, key=lambda each: (each.reservation != name, -_ORDER.index(each.stage), each.reservation)
+    )
+
+
+def reservation_notes(case: Case) -> list[ReservationNote]:
+    """On the reservations that come closest to serving the pod."""
+    if case.pod.is_stand_in:
+        return []
+    if case.pod.scheduler_name != KOORD_SCHEDULER:
+        why = f"is for it, but only {KOORD_SCHEDULER} knows of reservations"
+        owned = (each for each in case.store.all("Reservation") if is_owner(each["spec"]["owners"], case.pod))
+        return [
+            ReservationNote(each["metadata"]["name"], koordinator.reserved_node(each), False, why)
+            for each in owned
+        ][:_LISTED]
+    return [
+        ReservationNote(
+            each.reservation, each.node, each.stage in (Stage.CHOSEN, Stage.PASSED_OVER), _why(case, each)
+        )
+        for each in _ranked(case)[:_LISTED]
+    ]
+
+
+def _reservation(case: Case, verdict: Verdict) -> Object:
+    return case.store.require(Key("Reservation", None, verdict.reservation))
+
+
+def _why(case: Case, verdict: Verdict) -> str:
+    """A predicate, with the reservation as its subject."""
+    reservation, said = _reservation(case, verdict), ", ".join(verdict.reasons)
+    owners = listed(f'pod "{name}"' for name in koordinator.owner_names(reservation))
+    match verdict.stage:
+        case Stage.NOT_OWNER:
+            return f"is for {owners_text(reservation)}, which this pod is not"
+        case Stage.NOT_AVAILABLE | Stage.USED_UP if (
+            owners
+            and koordinator.phase_of(reservation) != "Failed"
+            and koordinator.is_allocate_once(reservation)
+        ):
+            return f"is allocateOnce, and {owners} has used it"
+        case Stage.USED_UP:
+            return "is allocateOnce, and has been used"
+        case Stage.NOT_AVAILABLE:
+            phases = {"Pending": "is itself pending", "Failed": "has expired", "Succeeded": "has been used"}
+            return phases.get(koordinator.phase_of(reservation), "has lost its node")
+        case Stage.IGNORED:
+            return f"is ignored, as the pod has the label {koordinator.RESERVATION_IGNORED}"
+        case Stage.NO_MATCH:
+            return _mismatch(case, reservation, said)
+        case Stage.NOTHING_IN_COMMON:
+            return "holds nothing that the pod asks for"
+        case Stage.NO_FIT:
+            return _misfit(case, reservation, verdict)
+        case Stage.NODE_REFUSES:
+            return f"has room, but its node refuses the pod: {said}"
+    return "would serve it" + ", but another on its node suits it better" * (
+        verdict.stage is Stage.PASSED_OVER
+    )
+
+
+def _mismatch(case: Case, reservation: Object, said: str) -> str:
+    wishes = case.attempt[ReservationPlugin.name].wishes
+    if "name" in said:
+        return f'is not the one that the pod names, "{wishes.name}"'
+    if "affinity" in said:
+        labels = selector_text({"matchLabels": labels_of(reservation)})
+        return f"does not match the pod's reservation affinity: {f'it is labelled {labels}' if labels else 'it has no labels'}"
+    if "exact" in said:
+        size = (
+            case.attempt[ReservationPlugin.name]
+            .holdings.by_key[Key("Reservation", None, reservation["metadata"]["name"])]
+            .size
+        )
+        return f"holds {amounts({name: size.get(name, 0) for name in wishes.exact})}, and the pod wants an exact match"
+    return said.replace("had untolerated", "has the untolerated")
+
+
+def _misfit(case: Case, reservation: Object, verdict: Verdict) -> str:
+    said, left = ", ".join(verdict.reasons), verdict.left or {}
+    asked = {name: case.pod.requests[name] for name in _short_of(case, verdict)}
+    if not asked:
+        return (
+            "has all the owners that its amount of pods allows"
+            if "Too many" in said
+            else "has no card with room for the pod"
+        )
+    has = f"has {amounts({name: left.get(name, 0) for name in asked})} left of the {amounts(asked)} asked for"
+    return (
+        f"{has}, and the node cannot make up the rest" if "by node" in said else f"is Restricted, and {has}"
+    )
+
+
+def _short_of(case: Case, verdict: Verdict) -> list[str]:
+    words = {word.rstrip(",") for reason in verdict.reasons for word in reason.split()}
+    return [name for name in case.pod.requests if name in words and name != "pods"]
+
+
+def unreserved(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[Finding]:
+    """What the Reservation plugin has against a pod."""
+    chooser: Chooser | None = case.attempt.get(ReservationPlugin.name)
+    if chooser is None:
+        yield Finding(Reason(code="annotation-invalid", summary=status.message))
+        return
+    names = {node.name for node in nodes}
+    found = [each for each in _ranked(case) if case.attempt.refusal or each.node in names]
+    demand = (
+        "it must use a reservation" if chooser.wishes.affinity else "it needs more than the node has free"
+    )
+    reason = Reason(code="reservation", summary=f"{demand}, and there is none", node_count=len(nodes))
+    reason.node = None if case.attempt.refusal else nodes[0].name
+    if (wanted := chooser.wishes.name) and not case.get("Reservation", wanted):
+        reason.summary = f'it must use the reservation "{wanted}", which does not exist'
+        reason.hints = did_you_mean(closest(wanted, (each.reservation for each in found)))
+    elif found:
+        reason.summary = f'{demand}, and reservation "{found[0].reservation}" {_why(case, found[0])}'
+        reason.node = reason.node and found[0].node
+        reason.holders = [f'pod "{name}"' for name in koordinator.owner_names(_reservation(case, found[0]))]
+    elif reason.node:
+        reason.summary = f"{demand}, and the node has none"
+
+    def remedies() -> Iterator[Remedy]:
+        for verdict in found[:2]:
+            yield from _towards(case, chooser, verdict)
+        if chooser.wishes.affinity:
+            change = setting(case.object, ("metadata", "annotations", koordinator.RESERVATION_AFFINITY), None)
+            yield Remedy("drop its reservation affinity", [change], Cost.CLUSTER)
+
+    yield Finding(reason, remedies, (_ORDER.index(found[0].stage) if found else -1,))
+
+
+def _towards(case: Case, chooser: Chooser, verdict: Verdict) -> Iterator[Remedy]:
+    reservation, name = _reservation(case, verdict), verdict.reservation
+    if (
+        chooser.wishes.name
+        and closest(chooser.wishes.name, [name])
+        and not case.get("Reservation", chooser.wishes.name)
+    ):
+        affinity = annotations_of(case.object)[koordinator.RESERVATION_AFFINITY].replace(
+            f'"{chooser.wishes.name}"', f'"{name}"'
+        )
+        change = setting(case.object, ("metadata", "annotations", koordinator.RESERVATION_AFFINITY), affinity)
+        yield Remedy(f'name the reservation "{name}"', [change], Cost.CORRECTION)
+    elif verdict.stage is Stage.NOT_OWNER:
+        yield from becoming_owner(case, reservation)
+    elif verdict.stage is Stage.NO_MATCH:
+        for field in ("unschedulable", "taints"):
+            if reservation["spec"].get(field):
+                change = setting(reservation, ("spec", field), None)
+                yield Remedy(f'clear spec.{field} of reservation "{name}"', [change], Cost.PERMISSION)
+    elif verdict.stage is Stage.NO_FIT and verdict.node:
+        node = case.nodes[verdict.node]
+        owners = chooser.holdings.by_key[Key("Reservation", None, name)].owners
+        yield from evictions(case, node, [(key,) for key in (*owners, *node.pods) if key.name != name])
+        yield from lowering(
+            case, {each: (verdict.left or {}).get(each, 0) for each in _short_of(case, verdict)}
+        )
+
+
+def unplaceable(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[Finding]:
+    """What the Reservation plugin has against a Reservation."""
+    node, policy, remedies = nodes[0], koordinator.policy_of(case.object), []
+    reason = Reason(code="pre-allocation", summary=status.message, node=node.name, node_count=len(nodes))
+    if status.message == reserve_pod_plugin.NOT_RESTRICTED:
+        reason.node, reason.summary = (
+            None,
+            f"preAllocation needs the allocatePolicy Restricted, and it has {policy}",
+        )
+        change = setting(case.object, ("spec", "allocatePolicy"), "Restricted")
+        remedies.append(Remedy("set allocatePolicy to Restricted", [change], Cost.CORRECTION))
+    elif status.message == reserve_pod_plugin.POLICY_CONFLICT:
+        keys = [key for key in node.pods if key.kind == "Reservation"]
+        other = koordinator.policy_of(case.store.require(keys[0]))
+        reason.code, reason.holders = "policy-conflict", list(map(case.named, keys))
+        reason.summary = f"its allocatePolicy is {policy}, which cannot share a node with the {other} of {listed(reason.holders)}"
+        change = setting(case.object, ("spec", "allocatePolicy"), None if other == "Default" else other)
+        what = "leave allocatePolicy unset" if other == "Default" else f"set allocatePolicy to {other}"
+        remedies.append(Remedy(what, [change], Cost.PERMISSION))
+        remedies.append(Remedy(f"delete {listed(reason.holders)}", list(map(deleting, keys)), Cost.CLUSTER))
+    elif "pre allocation required" in status.message:
+        reason.summary = (
+            f"it must take in a running pod, and the node has none that fits among {owners_text(case.object)}"
+        )
+        change = setting(case.object, ("metadata", "labels", koordinator.PRE_ALLOCATION_REQUIRED), None)
+        remedies.append(
+            Remedy(f"drop its label {koordinator.PRE_ALLOCATION_REQUIRED}", [change], Cost.CONCESSION)
+        )
+    else:
+        reason.summary = f"it does not fit even with the running pods that it could take in: {status.message}"
+    yield Finding(reason, remedies.copy)
+
+
+def pinned(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[Finding]:
+    name = koordinator.template_spec(case.object)["nodeName"]
+    exists = name in case.nodes
+    reason = Reason(
+        code="pinned",
+        summary=f'its template pins it to node "{name}"' + ", which does not exist" * (not exists),
+        node=case.nearest(nodes).name,
+        node_count=len(nodes),
+        hints=[] if exists else did_you_mean(closest(name, case.nodes)),
+    )
+    remedy = Remedy("drop nodeName from its template", [case.setting(("nodeName",), None)], Cost.CONCESSION)
+    yield Finding(reason, [remedy].copy, (-1,))

@@ -1,0 +1,189 @@
+"""The steps that rebuild an excerpt, each both as Gherkin and as something to do to the model."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from schedspec.allocator.requests import claim_requests, named_options
+from schedspec.errors import ApiError
+from schedspec.explore.explain.explaining import Source, explain
+from schedspec.explore.explain.explanation import Explanation
+from schedspec.explore.export.excerpt import Excerpt
+from schedspec.explore.export.tidying import Tidier
+from schedspec.kube import koordinator
+from schedspec.kube.builders import CLAIM_FINALIZER
+from schedspec.kube.objects import Key, Object, dig, key_of, merged, name_of
+from schedspec.kube.pods import claim_names, node_of
+from schedspec.kube.selectors import node_name_selector
+from schedspec.reference.cluster import ReferenceCluster
+
+_NAMESPACE = "default"
+
+
+class Step(NamedTuple):
+    text: str
+    objects: Sequence[Object] = ()
+    """To create; or with `patched`, one patch."""
+    patched: Key | None = None
+
+    @property
+    def is_check(self) -> bool:
+        return not self.objects
+
+
+class Rehearsal(NamedTuple):
+    answer: Explanation
+    victims: list[str]
+    refusals: list[str]
+    """What the subject's nodes said against it."""
+
+
+class Script:
+    def __init__(self, excerpt: Excerpt, bystanders: Sequence[Object]) -> None:
+        self.excerpt, subject = excerpt, excerpt.subject
+        self._pods, self._reservations, held = (
+            [each for each in bystanders if each["kind"] == kind]
+            for kind in ("Pod", "Reservation", "ResourceClaim")
+        )
+        own = [
+            claim
+            for claim in excerpt.claims_of(subject)
+            if name_of(claim) != dig(subject, "status", "extendedResourceClaimStatus", "resourceClaimName")
+        ]
+        claims = [*own, *held]
+        # A claim that is allocated for the subject alone is for the scheduler to allocate again.
+        self._allocated = [
+            each for each in claims if dig(each, "status", "allocation") and not _is_only_for(each, subject)
+        ]
+        wanted = {
+            option["deviceClassName"]
+            for claim in own
+            for request in claim_requests(claim)
+            for _, option in named_options(request)
+        }
+        asked = repr(subject["spec"])
+        classes = [
+            each
+            for each in excerpt.cluster.store.all("DeviceClass")
+            if name_of(each) in wanted
+            or f"/{name_of(each)}'" in asked
+            or repr(dig(each, "spec", "extendedResourceName") or "?") in asked
+        ]
+        devices = [*excerpt.slices, *excerpt.rules] if classes else []
+        cards = (
+            excerpt.cards
+            if subject["kind"] != "Pod"
+            or "/" in "".join(excerpt.cluster.dry_run(key_of(subject), every_node=False).pod.requests)
+            else []
+        )
+        setting = [*excerpt.nodes, *cards, *classes, *devices, *claims]
+        self._tidier = Tidier([subject, *setting, *self._pods, *self._reservations], excerpt.cluster.now())
+        self._setting = list(map(self._tidier.tidy, setting))
+        self.subject = self._arriving(subject)
+        self.key = Key(
+            subject["kind"], _NAMESPACE if subject["kind"] == "Pod" else None, name_of(self.subject)
+        )
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """All that comes before the subject. Reservations that have ended go first, while there is room."""
+        kept = {name_of(each) for each in self._reservations}
+        owners = [
+            pod for pod in self._pods if (source := koordinator.reservation_of(pod)) and source.name in kept
+        ]
+        running = [self._running(pod) for pod in self._pods if pod not in owners]
+        steps = list(map(self._allocation, self._allocated))
+        steps += self._reserving([each for each in self._reservations if koordinator.has_ended(each)], owners)
+        steps += [Step("these objects", running)] if running else []
+        for claim in self._allocated:
+            if users := [name_of(pod) for pod in running if self._name(claim) in claim_names(pod)]:
+                steps.append(Step(f'claim "{self._name(claim)}" is reserved for "{", ".join(users)}"'))
+        steps += self._reserving(
+            [each for each in self._reservations if not koordinator.has_ended(each)], owners
+        )
+        return [Step("these objects", [*self._tidier.priority_classes.values(), *self._setting]), *steps]
+
+    def rehearse(self) -> Rehearsal | None:
+        """None if the model's API server refuses something, or the subject is gone."""
+        cluster = ReferenceCluster(self.excerpt.cluster.gates)
+        cluster.store.instant_pods = True
+        try:
+            for step in (*self.steps, Step("", [self.subject])):
+                for obj in step.objects:
+                    cluster.store.patch(step.patched, obj) if step.patched else cluster.create(obj)
+                    cluster.settle()
+        except ApiError:
+            return None
+        preempted = cluster.engine.handle.preempted
+        answer = explain(cluster, self.key, Source(modelled=True), with_fixes=False)
+        statuses = cluster.dry_run(self.key).statuses.values() if answer.state == "pending" else ()
+        refusals = [reason for status in statuses if status for reason in status.reasons]
+        return Rehearsal(answer, [key.name for key in preempted if preempted[key] == self.key], refusals)
+
+    def _name(self, obj: Object) -> str:
+        return self._tidier.names[key_of(obj)]
+
+    def _arriving(self, obj: Object) -> Object:
+        unplaced = {"spec": {"nodeName": None}} if obj["kind"] == "Pod" else {}
+        tidy = merged(self._tidier.tidy(obj), unplaced)
+        notes = tidy["metadata"].get("annotations", {})
+        kept = {key: value for key, value in notes.items() if key != koordinator.DEVICE_ALLOCATED}
+        return merged(
+            merged(tidy, {"metadata": {"annotations": None}}), {"metadata": {"annotations": kept or None}}
+        )
+
+    def _running(self, pod: Object) -> Object:
+        """Of its claims it keeps those that the script has."""
+        tidy, names = self._tidier.tidy(pod), {self._name(claim) for claim in self._allocated}
+        claims = [
+            each for each in tidy["spec"].get("resourceClaims", ()) if each.get("resourceClaimName") in names
+        ]
+        return merged(tidy, {"spec": {"resourceClaims": claims or None}})
+
+    def _allocation(self, claim: Object) -> Step:
+        allocation = merged(
+            claim["status"]["allocation"], {"allocationTimestamp": None, "devices": {"config": None}}
+        )
+        patch = {"metadata": {"finalizers": [CLAIM_FINALIZER]}, "status": {"allocation": allocation}}
+        name = self._name(claim)
+        return Step(f'claim "{name}" is patched', [patch], Key("ResourceClaim", _NAMESPACE, name))
+
+    def _reserving(self, reservations: list[Object], owners: list[Object]) -> list[Step]:
+        """Only the scheduler can put a pod in a Reservation, so owners are scheduled again, each to its node."""
+        steps = []
+        for reservation in sorted(reservations, key=lambda each: koordinator.phase_of(each) == "Pending"):
+            name, node = name_of(reservation), koordinator.reserved_node(reservation)
+            pinned = merged(
+                self._arriving(reservation),
+                {"spec": {"template": {"spec": {"nodeName": node}}}} if node else {},
+            )
+            steps.append(Step("these objects", [pinned]))
+            steps.append(
+                Step(
+                    f'reservation "{name}" becomes Available'
+                    if node
+                    else f'reservation "{name}" stays pending'
+                )
+            )
+            for pod in (
+                pod for pod in owners if (source := koordinator.reservation_of(pod)) and source.name == name
+            ):
+                required = {
+                    "requiredDuringSchedulingIgnoredDuringExecution": node_name_selector(node_of(pod) or "")
+                }
+                sent = merged(
+                    self._arriving(pod),
+                    {"spec": {"affinity": {"nodeAffinity": required}, "resourceClaims": None}},
+                )
+                steps += [
+                    Step("these objects", [sent]),
+                    Step(f'pod "{name_of(sent)}" is bound using reservation "{name}"'),
+                ]
+                steps += [Step(f'reservation "{name}" becomes Succeeded')] * koordinator.is_allocate_once(
+                    reservation
+                )
+        return steps
+
+
+def _is_only_for(claim: Object, pod: Object) -> bool:
+    return [each["uid"] for each in dig(claim, "status", "reservedFor") or ()] == [pod["metadata"]["uid"]]

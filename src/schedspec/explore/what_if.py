@@ -1,0 +1,185 @@
+"""Changes made on a copy of a cluster, and what comes of them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from itertools import count, islice
+from typing import TYPE_CHECKING
+
+from schedspec.errors import InputError
+from schedspec.explore.differences import Difference, differences, totals
+from schedspec.explore.explain.words import capped, listed
+from schedspec.explore.lookup import Manifest
+from schedspec.explore.pictures.svg import counted
+from schedspec.explore.replicas import replica
+from schedspec.kube.builders import HOSTNAME_LABEL
+from schedspec.kube.objects import Key, Object, dig, key_of, labels_of, merged, name_of
+from schedspec.kube.pods import is_finished, node_of
+from schedspec.kube.validation.problems import suggestion
+from schedspec.reference.cluster import ReferenceCluster
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from schedspec.explore.explorer import Explorer
+
+MOST_NEW_NODES = 10_000
+_ROWS_SHOWN = 20
+_EFFECTS = ("NoSchedule", "NoExecute")
+
+
+@dataclass(frozen=True, repr=False)
+class WhatIf:
+    """Each change gives a new WhatIf, so a cell can be run again. In both explorers the scheduler has run."""
+
+    before: "Explorer"
+    after: "Explorer"
+    changes: tuple[str, ...] = ()
+
+    def drain(self, *nodes: str) -> "WhatIf":
+        """Cordons them. Their pods, but for those of DaemonSets, go and come back as pending."""
+        names = {name_of(self.after.get("Node", node)) for node in nodes}
+
+        def change(cluster: ReferenceCluster) -> None:
+            for name in names:
+                cluster.store.patch(Key("Node", None, name), {"spec": {"unschedulable": True}})
+            for pod in list(cluster.store.all("Pod")):
+                if node_of(pod) in names and not _is_tied_to_node(pod):
+                    cluster.store.delete(key_of(pod))
+
+        return self._with(f"drain {listed(nodes)}", change)
+
+    def add_nodes(self, number: int, *, like: str) -> "WhatIf":
+        """Each has the labels, taints, resources, devices and DaemonSet pods of `like`, and nothing else on it."""
+        if not 0 < number <= MOST_NEW_NODES:
+            raise InputError(f"add between 1 and {MOST_NEW_NODES:,} nodes, not {number}")
+        like = name_of(self.after.get("Node", like))
+
+        def change(cluster: ReferenceCluster) -> None:
+            parts = [obj for obj in cluster.objects() if _belongs_to(obj, like)]
+            names = (f"{like}-new-{index}" for index in count(1))
+            for name in list(islice((n for n in names if not cluster.get(Key("Node", None, n))), number)):
+                cluster.load(_moved(part, like, name) for part in parts)
+
+        return self._with(f"add {counted(number, 'node')} like {like}", change)
+
+    def taint_device(
+        self, node: str, device: str, effect: str = "NoExecute", key: str = "example.com/faulty"
+    ) -> "WhatIf":
+        """`node` may also be a pool. A pod that NoExecute evicts comes back as pending."""
+        if effect not in _EFFECTS:
+            raise InputError(f"the effect is NoSchedule or NoExecute, not {effect!r}")
+        if not self.after.gates["DRADeviceTaints"]:
+            raise InputError("device taints need the feature gate DRADeviceTaints")
+        slices = self.after.objects("ResourceSlice")
+        slices = [
+            each for each in slices if node in (each["spec"].get("nodeName"), each["spec"]["pool"]["name"])
+        ]
+        names = [entry["name"] for each in slices for entry in each["spec"].get("devices", ())]
+        if device not in names:
+            raise InputError(
+                f'no ResourceSlice of "{node}" has a device "{device}"{suggestion(device, names)}'
+            )
+
+        def tainted(entry: Object) -> Object:
+            taints = [*entry.get("taints", ()), {"key": key, "effect": effect}]
+            return {**entry, "taints": taints} if entry["name"] == device else entry
+
+        def change(cluster: ReferenceCluster) -> None:
+            for each in slices:
+                if devices := each["spec"].get("devices"):
+                    cluster.patch(key_of(each), {"spec": {"devices": list(map(tainted, devices))}})
+
+        return self._with(f"taint {device} of {node} {effect}", change)
+
+    def add(self, *manifests: Manifest) -> "WhatIf":
+        """Creates or updates objects, given as YAML text, paths or dicts."""
+        after = self.after.copy().apply(*manifests)
+        known = set(map(key_of, self.after.objects()))
+        new = [obj for obj in after.objects() if key_of(obj) not in known and obj["kind"] != "Namespace"]
+        names = [f"{obj['kind']} {name_of(obj)}" for obj in new if not _is_generated(obj)]
+        return WhatIf(
+            self.before, after, (*self.changes, f"add {listed(names, 2)}" if names else "apply manifests")
+        )
+
+    def delete(self, kind: str, name: str, namespace: str | None = None) -> "WhatIf":
+        """Nothing comes back. A claim that pods use stays until they are gone, as in a cluster."""
+        after = self.after.copy().delete(kind, name, namespace)
+        return WhatIf(self.before, after, (*self.changes, f"delete {kind} {name}"))
+
+    @property
+    def diff(self) -> "DataFrame":
+        """A row for each pod and Reservation that stands otherwise than before."""
+        from schedspec.explore.frames import frame
+
+        return frame(Difference, self._differences)
+
+    @cached_property
+    def _differences(self) -> list[Difference]:
+        return differences(self.before.survey(), self.after.survey())
+
+    def _with(self, what: str, change: Callable[[ReferenceCluster], None]) -> "WhatIf":
+        """Every running pod that the change removes is taken to have a controller that makes it again."""
+        cluster = self.after.model().copy()
+        running = [pod for pod in cluster.store.all("Pod") if node_of(pod) and not is_finished(pod)]
+        change(cluster)
+        cluster.run_controllers()
+        gone = (pod for pod in running if not cluster.get(key_of(pod)))
+        cluster.load(replica(pod) for pod in gone if "deletionTimestamp" not in pod["metadata"])
+        cluster.settle()
+        return WhatIf(self.before, self.before.derived(cluster.objects(), "what-if"), (*self.changes, what))
+
+    def _heading(self) -> Iterator[str]:
+        yield f"What if you {listed(self.changes) or 'change nothing'}?"
+        pairs = zip(totals(self.before.survey()).items(), totals(self.after.survey()).values(), strict=True)
+        yield "; ".join(f"{name}: {old:,}" + f" → {new:,}" * (new != old) for (name, old), new in pairs)
+        if not self._differences:
+            yield "No pod or reservation stands otherwise."
+
+    def __repr__(self) -> str:
+        rows = [f"  {each.kind} {each.name}: {each.before} → {each.after}" for each in self._differences]
+        return "\n".join([*self._heading(), *capped(rows, _ROWS_SHOWN)])
+
+    def _repr_html_(self) -> str:
+        title, *lines = map(escape, self._heading())
+        table = self.diff.to_html(index=False, max_rows=_ROWS_SHOWN, border=0) if self._differences else ""
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><b>{title}</b><br>{"<br>".join(lines)}{table}</div>'
+        )
+
+
+def _is_tied_to_node(pod: Object) -> bool:
+    """Whether it is a DaemonSet's, or the mirror of a static pod."""
+    return any(owner["kind"] in ("DaemonSet", "Node") for owner in pod["metadata"].get("ownerReferences", ()))
+
+
+def _is_generated(obj: Object) -> bool:
+    return obj["kind"] == "ResourceClaim" and "ownerReferences" in obj["metadata"]
+
+
+def _belongs_to(obj: Object, node: str) -> bool:
+    if obj["kind"] in ("Node", "Device"):
+        return name_of(obj) == node
+    is_local = dig(obj, "spec", "nodeName") == node
+    return is_local and (obj["kind"] == "ResourceSlice" or (_is_tied_to_node(obj) and not is_finished(obj)))
+
+
+def _moved(obj: Object, old: str, new: str) -> Object:
+    def renamed(name: str) -> str:
+        return name.replace(old, new, 1) if old in name else f"{name}-{new}"
+
+    copy = replica(obj, renamed(name_of(obj)))
+    match obj["kind"]:
+        case "Node":
+            taints = dig(obj, "spec", "taints") or ()
+            lasting = [taint for taint in taints if not taint["key"].startswith("node.kubernetes.io/")]
+            labels = labels_of(obj) | {HOSTNAME_LABEL: new}
+            spec = {"unschedulable": None, "taints": lasting or None}
+            return merged(copy, {"metadata": {"labels": labels}, "spec": spec, "status": obj.get("status")})
+        case "ResourceSlice":
+            spec = {"nodeName": new, "pool": {"name": renamed(obj["spec"]["pool"]["name"])}}
+            return merged(copy, {"metadata": {"ownerReferences": None}, "spec": spec})
+        case "Pod":
+            return merged(copy, {"spec": {"nodeName": new, "resourceClaims": None}})
+    return merged(copy, {"metadata": {"ownerReferences": None}})
