@@ -112,10 +112,9 @@ def _brief(tally: "Tally") -> str:
 
 
 def _summary(tally: "Tally", families: list[str], capabilities: "Capabilities", seed: int) -> str:
-    components = ["koord-scheduler" if family == "koordinator" else "kube-scheduler" for family in families]
-    schedulers = " and ".join(
-        f"{name} {capabilities.components.get(name) or '(unknown)'}" for name in components
-    )
+    from ..fuzzing.campaign import scheduler_title
+
+    titles = {scheduler_title(capabilities, koordinator=family == "koordinator") for family in families}
     counts = {
         "placements agreed": tally.placed,
         "refusals agreed": tally.refused,
@@ -125,6 +124,5 @@ def _summary(tally: "Tally", families: list[str], capabilities: "Capabilities", 
         "cases that could not be played": tally.unplayable,
         "crashes": tally.crashes,
     }
-    where = schedulers if capabilities.is_real else "the reference, which says nothing about any cluster"
     lines = [f"{times:7} {what}" for what, times in counts.items() if times]
-    return "\n".join([*lines, f"Seed {seed}: {_brief(tally)}, on {where}"])
+    return "\n".join([*lines, f"Seed {seed}: {_brief(tally)}, on {' and '.join(sorted(titles))}"])

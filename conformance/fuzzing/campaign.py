@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from schedspec.cluster.capabilities import Capabilities
 from schedspec.errors import ApiError, InputError, SchedulerCrashed
 from schedspec.kube.gates import GATES
 from schedspec.targets.reference import ReferenceTarget
@@ -36,6 +37,13 @@ class Tally:
     unplayable: int = 0
     crashes: int = 0
     """Those that are no known issue."""
+
+
+def scheduler_title(capabilities: Capabilities, *, koordinator: bool) -> str:
+    if not capabilities.is_real:
+        return "the reference, which says nothing about any cluster"
+    component = "koord-scheduler" if koordinator else "kube-scheduler"
+    return f"{component} {capabilities.components.get(component) or 'of unknown version'}"
 
 
 class Campaign:
@@ -94,14 +102,15 @@ class Campaign:
 
     def _investigate(self, played: Played) -> None:
         assert played.difference
-        name, (symptom, seen, _) = played.case.name, played.difference
+        symptom = played.difference.symptom
         trial = partial(self._trial, symptom)
         repeated = next(filter(None, trial([played.case] * REPLAYS)), None)
         if repeated is None:
             self.tally.not_repeated += 1
-            self._say(f"{name}: {symptom} did not come again in {REPLAYS} replays ({seen})")
+            file = self._write(played, self._folder / "not-repeated")
+            self._say(f"{file}: did not come again in {REPLAYS} replays")
             return
-        self._say(f"{name}: {symptom}; shrinking")
+        self._say(f"{played.case.name}: {symptom}; shrinking")
         smallest = shrink(repeated, trial)
         if not self._is_recognised(smallest):
             self._report(smallest, symptom)
@@ -115,19 +124,22 @@ class Campaign:
         ]
         return [next((each for each in showing if each.case is case), None) for case in cases]
 
-    def _report(self, played: Played, symptom: str) -> None:
-        target = self._player.target
-        component = "koord-scheduler" if played.case.koordinator else "kube-scheduler"
-        scheduler = f"{component} {target.capabilities.components.get(component) or 'of unknown version'}"
-        file = self._folder / f"{played.case.name}-{symptom}.feature"
-        self._folder.mkdir(parents=True, exist_ok=True)
+    def _write(self, played: Played, folder: Path) -> Path:
+        assert played.difference
+        file = folder / f"{played.case.name}-{played.difference.symptom}.feature"
+        scheduler = scheduler_title(self._player.target.capabilities, koordinator=played.case.koordinator)
+        folder.mkdir(parents=True, exist_ok=True)
         file.write_text(feature_text(played, scheduler), encoding="utf-8")
+        return file
+
+    def _report(self, played: Played, symptom: str) -> None:
+        target, file = self._player.target, self._write(played, self._folder)
         self._found.append(Signature(str(file), frozenset({symptom}), circumstances(played)))
         self.tally.findings[str(file)] += 1
         try:
             there = "passed this time" if passes(target, played) else "fails"
             model = "passes" if passes(self._reference, played) else "fails"
-            verdicts = f"it {there} on {scheduler}, and {model} on the reference"
+            verdicts = f"it {there} on this scheduler, and {model} on the reference"
         except (InputError, ApiError) as error:
             verdicts = f"it took another course when run again ({error})"
         self._say(f"found {file}: {played.objects} objects; {verdicts}")

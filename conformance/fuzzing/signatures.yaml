@@ -13,6 +13,11 @@
   symptoms: [host-port-twice]
   given: [former owner]
 
+- issue: koordinator-host-port
+  symptoms: [host-port-twice]
+  given: [reservation]
+  seen: pod "[^"]*" and pod
+
 - issue: koordinator-reserved-card
   symptoms: [card-overdrawn]
   given: [owner of cards]
