@@ -72,7 +72,7 @@ def _about(definition: Definition) -> str:
         f"{'Needs' if is_required else 'May have'} a {'data table' if name == 'table' else 'doc string'}."
         for name, is_required in definition.attachments.items()
     ]
-    return "\n".join(filter(None, [definition.doc, " ".join(takes)]))
+    return " ".join([definition.doc, *takes]).strip()
 
 
 def _types() -> list[tuple[str, str]]:

@@ -17,10 +17,10 @@ COMMANDS = {
     "explain": "Say why a pod is pending, and what would let it in.",
     "snapshot": "Save a cluster's scheduling objects, read-only.",
     "fuzz": "Check generated cases against the invariants and a real scheduler.",
-    "up": "Start a local control plane and leave it running.",
-    "down": "Stop the control plane that `up` started.",
+    "up": "Start a local or kind cluster and keep it.",
+    "down": "Remove the cluster that `up` keeps.",
     "sweep": "Remove what an interrupted run left in a cluster.",
-    "doctor": "Check what this machine can run.",
+    "doctor": "Check this machine, or what a run would do in a cluster.",
 }
 
 UNUSABLE = 2

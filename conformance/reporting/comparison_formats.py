@@ -8,6 +8,7 @@ from .comparison import Comparison, Difference
 from .schema import ProfileResult, ScenarioResult
 from .wording import VERDICTS, headline, markdown_text, plural
 
+MOST_PER_CAUSE = 20
 HEADINGS = {
     "regression": "Regressions",
     "lost coverage": "Lost coverage",
@@ -71,7 +72,7 @@ def _by_cause(differences: Sequence[Difference]) -> Iterator[str]:
         yield f"  {cause}"
         if issue := group[0].issue:
             yield f"  {issue.link}"
-        for each in group:
+        for each in group[:MOST_PER_CAUSE]:
             crash = (
                 ", a crash"
                 if any(r and r.failure and r.failure.crash for r in (each.before, each.after))
@@ -80,6 +81,8 @@ def _by_cause(differences: Sequence[Difference]) -> Iterator[str]:
             edited = ", and the scenario was edited" if each.was_edited else ""
             move = f"{_outcome(each.before)} -> {_outcome(each.after)}{crash}{edited}"
             yield f"    {each.scenario.id}  {each.scenario.name} ({move})"
+        if len(group) > MOST_PER_CAUSE:
+            yield f"    and {len(group) - MOST_PER_CAUSE} more, which --html lists"
 
 
 def _outcome(result: ScenarioResult | None) -> str:

@@ -59,7 +59,7 @@ class Failure(Part, kw_only=True):
 
     @property
     def summary(self) -> str:
-        return f"expected {self.expected}; seen {self.seen}" if self.expected else _first_line(self.message)
+        return f"expected: {self.expected}; seen: {self.seen}" if self.expected else _first_line(self.message)
 
 
 class Issue(Part, kw_only=True):

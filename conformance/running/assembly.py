@@ -79,7 +79,7 @@ def reproducing_command(config: pytest.Config, target: TargetSettings, settings:
     for argument in config.args:
         name, colons, node = argument.partition("::")
         path = (here / name).resolve()
-        if path != suite.FOLDER:
+        if path != suite.FOLDER or len(config.args) > 1:
             words.append(shlex.quote(_public(path, here) + colons + node))
     for chosen in (target, settings):
         for option in declared_options(type(chosen)):

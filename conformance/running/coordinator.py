@@ -6,7 +6,7 @@ import time
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import msgspec
 import pytest
@@ -24,6 +24,7 @@ from . import ending
 from .assembly import Assembly, reproducing_command
 
 PLAN_FILE, TARGET_FILE = "plan.json", "target.json"
+TROUBLE = "schedspec_trouble"
 
 STATUSES = {
     "known-issue": ("known-issue", "k", ("KNOWN ISSUE", {"yellow": True})),
@@ -52,6 +53,8 @@ class Coordinator:
         self.config, self.target_settings, self.settings = config, target, settings
         self.plan = Plan()
         self.target: Target | None = None
+        self.troubles: list[str] = []
+        """What went wrong while cleaning up."""
         self._assembly = Assembly(
             target, settings, issues, reproducing_command(config, target, settings), time.time()
         )
@@ -96,6 +99,11 @@ class Coordinator:
             return
         self._finished.add(report.nodeid)
 
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        if trouble := getattr(node, "workeroutput", {}).get(TROUBLE):
+            self.troubles.append(trouble)
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> object:
         outcome = getattr(report, "schedspec_outcome", "")
@@ -107,20 +115,19 @@ class Coordinator:
         try:
             yield
         finally:
-            self._opened.close()
+            self._close()
         plan, asked = self.plan, self.settings.report or self.settings.profile
-        if self._is_dry or not (plan.records or plan.refusals or asked or self._has_only_scenarios(session)):
+        is_empty = session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED
+        # A run that selected only a project's other tests is none of our business.
+        if self._is_dry or not (plan.records or plan.refusals or asked or is_empty):
             return
         records = list(plan.records.values())
         report = self._assembly.report(records, self._why_incomplete())
         self._publish(report, records)
-        complaints = ending.complaints(report, self.settings)
+        complaints = ending.complaints(report, self.settings, self.troubles)
         session.exitstatus = max([session.exitstatus, *complaints.values()])
         if terminal := self.config.pluginmanager.get_plugin("terminalreporter"):
             ending.write_summary(terminal, report, self.settings, plan.left_alone, complaints)
-
-    def _has_only_scenarios(self, session: pytest.Session) -> bool:
-        return session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED
 
     def _open(self) -> None:
         if self._is_dry or not self.plan.records:
@@ -133,6 +140,12 @@ class Coordinator:
         except SchedspecError as error:
             self._stop(f"the target could not be opened: {error}")
         self._assembly.capabilities = self.target.capabilities
+
+    def _close(self) -> None:
+        try:
+            self._opened.close()
+        except SchedspecError as error:
+            self.troubles.append(str(error))
 
     def _stop(self, why: str) -> NoReturn:
         self._interruption = why

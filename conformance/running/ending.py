@@ -1,7 +1,7 @@
 """How a run ends: its exit status, and the lines after pytest's own."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pytest
 
@@ -13,16 +13,21 @@ from ..run_settings import RunSettings
 FAILED, UNUSABLE = 1, 2
 
 
-def complaints(report: Report, settings: RunSettings) -> dict[str, int]:
+def complaints(report: Report, settings: RunSettings, troubles: Sequence[str]) -> dict[str, int]:
     """Why the run is no success, besides scenarios that failed, each with its exit status."""
     counts = count_outcomes(report.scenarios)
-    found = {}
+    found = {f"cleaning up failed: {trouble}": UNUSABLE for trouble in troubles}
     if errors := counts.get("error"):
         found[f"{plural(errors, 'scenario')} ended in an error, which is no verdict on the scheduler"] = (
             UNUSABLE
         )
-    elif not any(outcome in counts for outcome in ANSWERED):
+    elif report.complete and not any(outcome in counts for outcome in ANSWERED):
         found["no scenario could run" if counts else "no scenario was selected"] = UNUSABLE
+    if report.interruption:
+        # With -x, a failure ends the run early.
+        found[f"incomplete: {report.interruption.splitlines()[0]}"] = (
+            FAILED if "failed" in counts else UNUSABLE
+        )
     for profile in report.profiles if settings.profile else ():
         if lacking := profile.core.counts.get("unsupported"):
             found[f"the target cannot run {plural(lacking, 'core scenario')} of profile {profile.name}"] = (
@@ -58,9 +63,7 @@ def write_summary(
         terminal.line(f"shuffled with seed {settings.shuffle}")
     if settings.report:
         terminal.line(f"report: {settings.report / 'report.html'}")
-    if report.interruption:
-        terminal.line(f"incomplete: {report.interruption.splitlines()[0]}", red=True)
-    for complaint in complained if report.complete else ():
+    for complaint in complained:
         terminal.line(complaint, red=True)
     outcomes = set(count_outcomes(report.scenarios))
     is_bad = bool(complained or outcomes & {"failed", "error"})

@@ -10,15 +10,18 @@ from ..run_settings import RunSettings
 from .collection import ScenarioItem
 
 
-def restate(report: pytest.TestReport, item: ScenarioItem, settings: RunSettings) -> None:
+def restate(
+    report: pytest.TestReport, call: pytest.CallInfo[None], item: ScenarioItem, settings: RunSettings
+) -> None:
     result = item.record.result
     if report.passed and report.when != "call":
         return
     if report.when == "call" and item.error:
         _restate_failure(report, item, settings)
     elif report.failed and not result.failure:
-        # A fixture broke, or a step of the user's called pytest.fail.
-        result.outcome, result.reason = "failed" if report.when == "call" else "error", None
+        # A step of the user's called pytest.fail, or something broke around the scenario.
+        is_verdict = report.when == "call" and call.excinfo and call.excinfo.type is pytest.fail.Exception
+        result.outcome, result.reason = "failed" if is_verdict else "error", None
         result.failure = Failure(line=result.line, message=_last_words(report))
     elif report.skipped and result.outcome != "unsupported":
         result.outcome, result.reason = "skipped", _last_words(report).removeprefix("Skipped: ")

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Generator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
@@ -11,7 +11,7 @@ from typing import Any, Self
 import msgspec
 import pytest
 
-from schedspec.errors import TargetError
+from schedspec.errors import SchedspecError
 from schedspec.steps import Registry, bundled_registry
 from schedspec.targets.opening import attach_target
 from schedspec.targets.session import Session
@@ -26,7 +26,7 @@ from ..run_settings import RunSettings
 from ..scenarios import Scenario
 from .collection import FeatureFile, ScenarioItem
 from .configuration import settings_from
-from .coordinator import PLAN_FILE, TARGET_FILE, Coordinator, Plan
+from .coordinator import PLAN_FILE, TARGET_FILE, TROUBLE, Coordinator, Plan
 from .execution import Runner
 from .live_allure import allure_step, describe_to_allure
 from .outcomes import restate
@@ -102,23 +102,28 @@ class Run:
             self.coordinator.plan = plan
         else:
             # Every worker collects the same, and the coordinator must not read half a file.
-            draft = self._exchange / self.config.workerinput["workerid"]  # type: ignore[attr-defined]
+            draft = self._exchange / self._worker.workerinput["workerid"]
             draft.write_bytes(msgspec.json.encode(plan))
             draft.replace(self._exchange / PLAN_FILE)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
-        self, item: pytest.Item
+        self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         if isinstance(item, ScenarioItem):
-            restate(report, item, self.settings)
+            restate(report, call, item, self.settings)
         return report
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
-        with suppress(TargetError):  # A dead target has been reported by then.
+        try:
             self._opened.close()
+        except SchedspecError as error:
+            if self.coordinator:
+                self.coordinator.troubles.append(str(error))
+            else:
+                self._worker.workeroutput[TROUBLE] = str(error)
 
     @cached_property
     def _runner(self) -> Runner:
@@ -132,8 +137,13 @@ class Run:
         return Runner(target, session, issues_of(target.capabilities, self.own_issues))
 
     @property
+    def _worker(self) -> Any:
+        """The config, with what xdist adds to it in a worker."""
+        return self.config
+
+    @property
     def _exchange(self) -> Path:
-        return Path(self.config.workerinput["schedspec"])  # type: ignore[attr-defined]
+        return Path(self._worker.workerinput["schedspec"])
 
     def _is_in_profiles(self, item: pytest.Item) -> bool:
         scenario_id = item.scenario.id if isinstance(item, ScenarioItem) else None

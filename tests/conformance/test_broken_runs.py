@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from schedspec.cluster.timeouts import TIMEOUTS
+from schedspec.targets.session import Session
 from tests.conformance.builders import feature, scenario
 
 HOME = str(Path.home())
@@ -25,6 +26,16 @@ def scheduler_gets(context, name):
 @then("the run is noted")
 def noted(context):
     open(f"{context.target.run}-{os.getpid()}.run", "w").close()
+"""
+
+SURVIVORS = """
+from schedspec.errors import TargetError
+from schedspec.targets.session import Session
+
+def close(session):
+    raise TargetError("a node is left")
+
+Session.close = close
 """
 
 
@@ -66,6 +77,16 @@ def test_a_target_that_cannot_be_opened(project):
     assert result.ret == 2
     assert "context" in project.report()["interruption"]
     assert {profile["verdict"] for profile in project.report()["profiles"]} <= {"none"}
+
+
+@pytest.mark.parametrize("workers", ["0", "1"])
+def test_a_failed_clean_up_fails_the_run_and_keeps_the_report(project, workers, monkeypatch):
+    monkeypatch.setattr(Session, "close", Session.close)  # Undoes the conftest's change.
+    project.write("conftest.py", SURVIVORS)
+    project.write("a.feature", feature(scenario("A")))
+    result = project.pytest("-n", workers, "--schedspec-report=out")
+    result.stdout.fnmatch_lines(["cleaning up failed: a node is left"])
+    assert (result.ret, project.outcomes()) == (2, {"A": "passed"})
 
 
 @pytest.fixture

@@ -111,7 +111,7 @@ def test_a_failure_reads_as_gherkin_and_leaves_a_snapshot(project):
     assert result.ret == 1
     assert ".py:" not in result.stdout.str()
     snapshot = re.search(r"schedspec.load\('(.*)'\)", result.stdout.str())[1]
-    assert {obj["kind"] for obj in schedspec.load(snapshot).objects} >= {"Node", "Pod"}
+    assert {obj["kind"] for obj in schedspec.load(snapshot).objects()} >= {"Node", "Pod"}
     assert "placement.py:" in project.pytest("--tb=long").stdout.str()
 
 
@@ -166,6 +166,18 @@ def test_a_fault_in_a_step_or_a_fixture_is_an_error(project):
     result = project.pytest("--schedspec-report=out")
     result.stdout.fnmatch_lines(["  AttributeError: *sandpit* (at *conftest.py:6)"])
     assert (result.ret, project.outcomes()) == (2, {"A": "error", "B": "error"})
+
+
+def test_a_step_may_use_pytests_own_outcomes(project):
+    step = "import pytest\nfrom schedspec.steps import then\n@then('{end:text} it')\n"
+    project.write("conftest.py", step + "def _(context, end): getattr(pytest, end)('so')")
+    expected = scenario("Expected", tags="@xfail", cpu=3)
+    project.write(
+        "a.feature", feature(*(scenario(end, then=f"{end} it") for end in ("fail", "skip")), expected)
+    )
+    assert project.pytest("--schedspec-report=out").ret == 1
+    assert project.outcomes() == {"fail": "failed", "skip": "skipped", "Expected": "known-issue"}
+    assert project.pytest("-x").ret == 1
 
 
 def test_an_option_beats_a_variable_which_beats_the_ini_file(project, monkeypatch):
