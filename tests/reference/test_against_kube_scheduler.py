@@ -37,9 +37,11 @@ class Plane:
                     return seen
         raise AssertionError(f"no verdict on {key_of(pod)}")
 
-    def until_bound(self, pod):
+    def binds(self, pod, patience=TIMEOUTS.answer):
         while not node_of(self.cluster.get(key_of(pod))):
-            assert self.watch.poll(TIMEOUTS.answer), f"{key_of(pod)} was never bound"
+            if not self.watch.poll(patience):
+                return False
+        return True
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +73,7 @@ def test_the_same_node_message_or_preemption(seed, plane, local_target):
     # Once the last node takes a pod, the scheduler has seen them all.
     anywhere = {"tolerations": [{"operator": "Exists"}], "priorityClassName": None}
     pinned = {"nodeSelector": {HOST: names[-1]}, **anywhere}
-    plane.until_bound(plane.create(merged(random_pod(random, "first", names, fancy=0), {"spec": pinned})))
+    assert plane.binds(plane.create(merged(random_pod(random, "first", names, fancy=0), {"spec": pinned})))
     # Scores and wording change from release to release; what fits does not.
     is_modelled_release = local_target.capabilities.kubernetes[:2] == MODELLED_KUBERNETES[:2]
     for number in range(30):
@@ -84,7 +86,13 @@ def test_the_same_node_message_or_preemption(seed, plane, local_target):
             assert run.statuses[node_of(seen)] is None
             assert not is_modelled_release or node_of(seen) in best_nodes(run)
         elif run.preemption:
-            plane.until_bound(pod)
+            if not plane.binds(pod, patience=5):
+                # kube-scheduler can miss the wake-up when its last victim is not the one that was in the way.
+                now = still_cluster([*cluster.list("Node"), *cluster.list("Pod")])
+                assert (
+                    now.dry_run(key_of(pod)).node == cluster.get(key_of(pod))["status"]["nominatedNodeName"]
+                )
+                cluster.delete(key_of(pod))
             gone = {key_of(obj) for obj in before} - {key_of(obj) for obj in cluster.list("Pod")}
             priorities = [
                 obj["spec"]["priority"] for obj in before if obj["kind"] == "Pod" and key_of(obj) in gone

@@ -154,3 +154,22 @@ def test_an_idle_poll_jumps_to_the_next_timer_or_its_timeout():
 def test_an_unknown_gate_is_refused():
     with pytest.raises(InputError, match="DRAMagic"):
         Model({"DRAMagic": True})
+
+
+def test_a_budgets_status_follows_its_ready_pods():
+    spec = {"minAvailable": 1, "selector": {"matchLabels": {"app": "db"}}}
+    pods = (pod(name, labels={"app": "db"}) for name in "abc")
+    cluster = given(new_object("PodDisruptionBudget", "db", spec=spec), *pods)
+
+    def allowed():
+        return cluster.given().list("PodDisruptionBudget")[0]["status"]["disruptionsAllowed"]
+
+    assert allowed() == 0
+    for name in "abc":
+        cluster.patch(
+            key(name), {"status": {"conditions": [{"type": "Ready", "status": "True"}]}}, status=True
+        )
+    assert allowed() == 2
+    cluster.restart()
+    cluster.delete(key("a"))
+    assert allowed() == 1

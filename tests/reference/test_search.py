@@ -8,7 +8,7 @@ from schedspec.reference import search
 from schedspec.reference.framework import FilterPlugin
 from schedspec.reference.profile import Profile
 from schedspec.reference.status import error, unschedulable
-from tests.reference.helpers import Model, key, node, node_key, pod
+from tests.reference.helpers import HOST, PREFERRED, Model, key, node, node_key, pod, spread, term
 from tests.reference.random_clusters import CLASSES, best_nodes, random_node, random_pod
 
 
@@ -33,6 +33,30 @@ def test_the_search_finds_a_best_node_as_the_cluster_changes(seed, lazily, monke
             replaced = random.choice(names)
             cluster.delete(node_key(replaced))
             cluster.create(random_node(random, replaced))
+        cluster.settle()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_soft_spread_and_affinity_still_get_a_best_node_when_the_search_stops_early(seed, monkeypatch):
+    monkeypatch.setattr(search, "ALL_EXAMINED", 0)
+    monkeypatch.setattr(search, "sample_size", lambda nodes: nodes + 1)
+    random = Random(seed)
+    nodes = (node(f"n{number}", random.choice("248"), {"zone": random.choice("abc")}) for number in range(20))
+    cluster = Model().given(*nodes)
+    for number in range(120):
+        app, topology = random.choice("vwxyz"), random.choice([HOST, "zone"])
+        wish = {PREFERRED: [{"weight": random.randint(1, 100), "podAffinityTerm": term(app, topology)}]}
+        wishes = [
+            {
+                "topologySpreadConstraints": [
+                    spread(app, topology, "ScheduleAnyway", maxSkew=random.choice([1, 40]))
+                ]
+            },
+            {"affinity": {random.choice(["podAffinity", "podAntiAffinity"]): wish}},
+        ]
+        cluster.create(pod(f"p{number}", "500m", {"app": app}, **random.choices(wishes, [9, 1])[0]))
+        run = cluster.dry_run(key(f"p{number}"))
+        assert run.node in best_nodes(run)
         cluster.settle()
 
 

@@ -115,3 +115,9 @@ def test_every_benchmark_workload_fits(workload):
     nodes = placed(simulate(list(WORKLOADS[workload](440))))
     assert len(nodes) == 440
     assert None not in nodes.values()
+
+
+def test_an_outcome_can_be_the_next_input_without_a_uid_coming_up_twice():
+    first = simulate([node("a"), pod("p"), pod("q")]).objects
+    uids = [obj["metadata"]["uid"] for obj in simulate([pod("r"), *first]).objects]
+    assert len(set(uids)) == 4

@@ -8,7 +8,7 @@ from schedspec.kube.kinds import KINDS
 from schedspec.kube.objects import Key, Object, merged
 from schedspec.kube.selectors import has_labels
 from schedspec.reference import admission
-from schedspec.reference.store import Store, describe
+from schedspec.reference.store import Store, describe, serial_of
 
 _BUILT_IN_NAMESPACES = frozenset({"default", "kube-system", "kube-public", "kube-node-lease"})
 _SET_BY_SERVER = ("uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "generation")
@@ -98,7 +98,10 @@ class ApiServer:
         Their order is their order of arrival. A missing namespace or PriorityClass is no obstacle.
         """
         store, namespaces = self.store, set(self._assumed_namespaces)
-        for obj in sorted(objects, key=lambda obj: obj["kind"] != "PriorityClass"):
+        ordered = sorted(objects, key=lambda obj: obj["kind"] != "PriorityClass")
+        # The outcome of one simulation may be the input of the next, and no uid may come up twice.
+        store.revision = max([store.revision, *map(serial_of, ordered)])
+        for obj in ordered:
             kind, metadata = KINDS.get(obj["kind"]), obj["metadata"]
             if kind is None:
                 continue

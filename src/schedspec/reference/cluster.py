@@ -107,7 +107,7 @@ class ReferenceCluster(ApiServer):
     def trial(self) -> AbstractContextManager[None]:
         """All that is done inside is undone on exit, at a cost that depends only on how much that was.
 
-        Trials nest. Watches see nothing of them.
+        Trials nest. Watches see nothing of them; metrics do.
         """
         return self.engine.trial()
 

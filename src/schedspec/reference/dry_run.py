@@ -12,6 +12,7 @@ from schedspec.reference.infos import PodInfo
 from schedspec.reference.plugins.preemption import Candidate
 from schedspec.reference.reporting import no_nodes_message
 from schedspec.reference.scheduler import NO_NODES, error_message, refusal_message
+from schedspec.reference.search import NoFit
 from schedspec.reference.status import Code, Status
 
 
@@ -49,7 +50,9 @@ def dry_run(engine: Engine, pod: PodInfo, *, every_node: bool) -> DryRun:
         return DryRun(pod, NO_NODES)
     attempt = Attempt(profile, cache, pod)
     found = attempt.refusal or scheduler.search.find(attempt)
-    statuses = {name: attempt.verdict(node) for name, node in cache.nodes.items()} if every_node else {}
+    known = dict(found.statuses) if every_node and isinstance(found, NoFit) and found.in_order else {}
+    nodes = cache.nodes if every_node else {}
+    statuses = {name: known.get(name) or attempt.verdict(node) for name, node in nodes.items()}
     outcome = DryRun(pod, statuses=statuses, attempt=attempt)
     if isinstance(found, str):
         return outcome._replace(node=found)

@@ -7,7 +7,8 @@ from schedspec.kube.objects import Key, Object
 from schedspec.kube.pods import DEFAULT_SCHEDULER, KOORD_SCHEDULER
 from schedspec.reference import dra, koordinator
 from schedspec.reference.collector import GarbageCollector
-from schedspec.reference.framework import Observer, RestorePlugin
+from schedspec.reference.disruption import DisruptionController
+from schedspec.reference.framework import Observer
 from schedspec.reference.handle import Handle
 from schedspec.reference.informer import NodeInformer, PodInformer
 from schedspec.reference.plugins.affinity import InterPodAffinity
@@ -56,7 +57,7 @@ class Engine:
         ]
         koord = Profile(KOORD_SCHEDULER, [*first, *reservations.plugins, *last])
         # What it restores for a pod must be known before the stock plugins count pods.
-        koord.pre_filter.sort(key=lambda plugin: not isinstance(plugin, RestorePlugin))
+        koord.pre_filter.sort(key=lambda plugin: plugin not in koord.restoring)
         self.scheduler = Scheduler(handle, [Profile(DEFAULT_SCHEDULER, [*first, *last]), koord])
         self._connect(
             NodeInformer(handle),
@@ -65,6 +66,7 @@ class Engine:
             *koord.plugins,
             *devices.controllers,
             *reservations.controllers,
+            DisruptionController(handle),
             GarbageCollector(handle),
         )
 
@@ -86,7 +88,7 @@ class Engine:
         store, scheduler = self.handle.store, self.scheduler
         restore_agenda = self.handle.agenda.snapshot()
         under_way, attempts = dict(scheduler.binder.under_way), scheduler.attempts
-        outer = store.journal
+        outer, preempted = store.journal, dict(self.handle.preempted)
         journal: list[tuple[Key, Object | None]] = []
         store.journal = journal
         try:
@@ -98,7 +100,7 @@ class Engine:
             store.journal = []
             for key, old in reversed(journal):
                 store.write(key, store.get(key), old)
-            store.journal = outer
+            store.journal, self.handle.preempted = outer, preempted
             restore_agenda()
             if scheduler.attempts != attempts or scheduler.binder.under_way != under_way:
                 self.handle.queue.activate_all(but=scheduler.binder.under_way)

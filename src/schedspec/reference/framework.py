@@ -169,6 +169,12 @@ class NormalizePlugin(ScorePlugin):
         highest = max(scores)
         return [MAX_SCORE * score // highest for score in scores] if highest else scores
 
+    def bounds(self, state: CycleState) -> tuple[int, int] | None:
+        """A best and a worst raw score that no node exceeds. They let the search stop at a node that has the
+        best, where the plugin cannot sign. `score` must then not depend on the plugin's own Filter.
+        """
+        return None
+
 
 class ReservePlugin(Plugin):
     @abstractmethod

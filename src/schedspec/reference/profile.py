@@ -19,6 +19,7 @@ class Profile:
         self.pre_enqueue: list[framework.PreEnqueuePlugin] = at(framework.PreEnqueuePlugin)
         self.pre_filter: list[framework.PreFilterPlugin] = at(framework.PreFilterPlugin)
         self.restore: list[framework.RestorePlugin] = at(framework.RestorePlugin)
+        self.restoring: set[Plugin] = set(self.restore)
         self.filter: list[framework.FilterPlugin] = at(framework.FilterPlugin)
         self.screen: list[framework.ScreenPlugin] = at(framework.ScreenPlugin)
         self.extensions: list[framework.PreFilterExtensions] = at(framework.PreFilterExtensions)

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from schedspec.reference.attempt import Attempt, blame
@@ -12,6 +12,7 @@ from schedspec.reference.status import Code, Status
 
 _Entry = tuple[int, int, str]
 """Minus the score, the number of pods and the name: of equal nodes the emptiest comes first."""
+_LAST: _Entry = (2**62, 0, "")
 
 
 @dataclass(slots=True)
@@ -74,49 +75,69 @@ class Ranking:
 
     def best(self, plan: Plan) -> str | None:
         """The winner, which every Filter that takes notes has passed in this attempt."""
-        attempt = plan.attempt
         while True:
             plan.error = plan.error or next(iter(self._errors.values()), None)
-            heads = {raw: head for raw in list(self._groups) if (head := self._head(plan, raw))}
+            heads = {raw: head for raw in list(self._groups) if (head := self._first(plan, raw, bool))}
             if plan.error or not heads:
                 return None
-            name = self._winner(plan, heads)
-            if name in plan.asked:
+            name = _winner(plan.attempt, plan.normalized, heads)[2]
+            if self._confirm(plan, name):
                 return name
-            node = attempt.cache.nodes[name]
-            noting = [plugin for plugin in plan.eager if not plugin.cheap]
-            if not noting or not attempt.check(attempt.view(node), noting):
-                return name
-            self.drop(name)
-            self.rank(plan, node)
 
-    def _winner(self, plan: Plan, heads: dict[tuple[int, ...], _Entry]) -> str:
-        entries = list(heads.values())
-        if len(entries) > 1:
-            for plugin, raws in zip(plan.normalized, zip(*heads, strict=True), strict=True):
-                scores = plugin.normalize(plan.attempt, raws)
-                entries = [
-                    (total - plugin.weight * score, pods, name)
-                    for (total, pods, name), score in zip(entries, scores, strict=True)
-                ]
-        return min(entries)[2]
+    def unbeatable(self, plan: Plan, unranked: Sequence[NormalizePlugin], patience: int) -> str | None:
+        """The winner once scorers that the ranking knows nothing of have had their say, if that is quick to tell.
 
-    def _head(self, plan: Plan, raw: tuple[int, ...]) -> _Entry | None:
-        heap, passed_over, head = self._groups[raw], [], None
+        It is the first node that they like best, unless one ranked higher might still be ahead of it.
+        """
+        attempt = plan.attempt
+        bounds = [plugin.bounds(attempt) for plugin in unranked]
+        if None in bounds or self._errors or list(self._groups) != [()]:
+            return None
+        ideal, worst = zip(*filter(None, bounds), strict=True)
+        heads: dict[tuple[int, ...], _Entry] = {}
+        steps = iter(range(patience))
+
+        def ends_search(entry: _Entry) -> bool:
+            view = attempt.view(attempt.cache.nodes[entry[2]])
+            raw = tuple([plugin.score(attempt, attempt.pod, view) for plugin in unranked])
+            heads.setdefault(raw, entry)
+            return raw == ideal or next(steps, None) is None
+
+        self._first(plan, (), ends_search)
+        if plan.error or ideal not in heads:
+            return None
+        # The wider the range of raw scores, the less the others lose by not being ideal.
+        heads.setdefault(worst, _LAST)
+        name = heads[ideal][2]
+        return name if _winner(attempt, unranked, heads)[2] == name and self._confirm(plan, name) else None
+
+    def _confirm(self, plan: Plan, name: str) -> bool:
+        """A remembered verdict has left no notes in this attempt, and Reserve needs them."""
+        attempt, node = plan.attempt, plan.attempt.cache.nodes[name]
+        noting = name not in plan.asked and [plugin for plugin in plan.eager if not plugin.cheap]
+        if not noting or not attempt.check(attempt.view(node), noting):
+            return True
+        self.drop(name)
+        self.rank(plan, node)
+        return False
+
+    def _first(self, plan: Plan, raw: tuple[int, ...], will_do: Callable[[_Entry], bool]) -> _Entry | None:
+        """Of a group's nodes that pass the lazy Filters."""
+        heap, passed_over, first = self._groups[raw], [], None
         while heap and not plan.error:
             entry = heap[0]
             if self.entries.get(entry[2]) is not entry:
                 heapq.heappop(heap)
-            elif plan.lazy and self._refuses(plan, entry[2]):
+            elif (plan.lazy and self._refuses(plan, entry[2])) or not will_do(entry):
                 passed_over.append(heapq.heappop(heap))
             else:
-                head = entry
+                first = entry
                 break
         for entry in passed_over:
             heapq.heappush(heap, entry)
         if not heap:
             del self._groups[raw]
-        return head
+        return first
 
     def _refuses(self, plan: Plan, name: str) -> bool:
         attempt = plan.attempt
@@ -139,3 +160,17 @@ class Ranking:
                     self._screened[plugin.name] = wording
                 return self._screened[plugin.name]
         return None
+
+
+def _winner(
+    attempt: Attempt, plugins: Sequence[NormalizePlugin], heads: dict[tuple[int, ...], _Entry]
+) -> _Entry:
+    """`heads` has the best node for each combination of these plugins' raw scores."""
+    entries = list(heads.values())
+    if len(entries) > 1:
+        for plugin, raws in zip(plugins, zip(*heads, strict=True), strict=True):
+            entries = [
+                (total - plugin.weight * score, pods, name)
+                for (total, pods, name), score in zip(entries, plugin.normalize(attempt, raws), strict=True)
+            ]
+    return min(entries)

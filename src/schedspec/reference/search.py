@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from schedspec.reference.attempt import Attempt
 from schedspec.reference.cache import Cache
-from schedspec.reference.framework import FilterPlugin, Plugin, ScorePlugin
+from schedspec.reference.framework import Plugin, ScorePlugin
 from schedspec.reference.ranking import Plan, Ranking
 from schedspec.reference.status import Status
 
@@ -15,6 +15,9 @@ ALL_EXAMINED = 100
 """Up to this many nodes upstream runs every Filter on each, so that an error on any one stops the pod."""
 _NOT_WORTH_REMEMBERING = 8
 _REMEMBERED_NODES = 500_000
+_REMEMBERED_AT_FIRST_SIGHT = 32
+
+Signatures = dict[Plugin, Hashable | None]
 
 
 class NoFit(NamedTuple):
@@ -22,6 +25,8 @@ class NoFit(NamedTuple):
     """Of the nodes that PreFilter did not leave out."""
     tally: Counter[Status]
     """How many nodes gave each Status."""
+    in_order: bool = True
+    """Whether each Status is sure to be that of the first Filter against the node, rather than of any."""
 
 
 def sample_size(nodes: int) -> int:
@@ -36,6 +41,7 @@ class Search:
         self._rankings: dict[Hashable, Ranking] = {}
         self._wasted: Counter[Hashable] = Counter()
         """Refusals by lazy Filters, by signature. Once they cost as much as asking all nodes, that is done."""
+        self._seen: set[int] = set()
         self._next_start = 0
 
     def find(self, attempt: Attempt) -> str | NoFit | Status:
@@ -55,9 +61,15 @@ class Search:
         involved: dict[Plugin, None] = dict.fromkeys(chain(attempt.restorers, attempt.filters, scorers))
         signatures = {plugin: plugin.sign(attempt, pod) for plugin in involved}
         for label, pool, needed in self._pools(attempt):
+            may_share = not nominated and len(pool) > _NOT_WORTH_REMEMBERING
+            if (
+                may_share
+                and not needed
+                and (name := self._shortcut(attempt, scorers, signatures, label, pool))
+            ):
+                return name
             plan, key = self._plan(attempt, scorers, signatures, len(pool), needed)
-            shared = key is not None and not nominated and len(pool) > _NOT_WORTH_REMEMBERING
-            ranking = self._remembered(plan, (label, key), pool) if shared else None
+            ranking = self._remembered(plan, (label, key), pool) if may_share and key else None
             if ranking:
                 name = ranking.best(plan)
             else:
@@ -71,7 +83,29 @@ class Search:
         tally = ranking.tally + Counter(plan.refused.values())
         if left_out := len(cache.nodes) - tally.total():
             tally[attempt.left_out()] = left_out
-        return NoFit(ChainMap(plan.refused, ranking.rejections), tally)
+        asked = [*plan.eager, *plan.screens]
+        return NoFit(
+            ChainMap(plan.refused, ranking.rejections), tally, asked == attempt.filters[: len(asked)]
+        )
+
+    def _shortcut(
+        self,
+        attempt: Attempt,
+        scorers: list[ScorePlugin],
+        signatures: Signatures,
+        label: str,
+        pool: Collection[str],
+    ) -> str | None:
+        """Soft spread and affinity change with every pod, but the ranking by all else can still be used."""
+        unsigned = [
+            each for each in attempt.profile.normalize if each in scorers and signatures[each] is None
+        ]
+        if not unsigned or len(pool) <= ALL_EXAMINED:
+            return None
+        signed = [plugin for plugin in scorers if plugin not in unsigned]
+        plan, key = self._plan(attempt, signed, signatures, len(pool), None)
+        ranking = self._remembered(plan, (label, key), pool) if key and not plan.normalized else None
+        return ranking.unbeatable(plan, unsigned, sample_size(len(pool))) if ranking else None
 
     def _pools(self, attempt: Attempt) -> Iterator[tuple[str, Collection[str], ScorePlugin | None]]:
         """Where to look, in turn. The last holds every node that is owed a verdict."""
@@ -87,7 +121,7 @@ class Search:
         self,
         attempt: Attempt,
         scorers: list[ScorePlugin],
-        signatures: dict[Plugin, Hashable | None],
+        signatures: Signatures,
         size: int,
         needed: ScorePlugin | None,
     ) -> tuple[Plan, Hashable | None]:
@@ -98,30 +132,38 @@ class Search:
             or attempt.exhaustive
             or bool(self._wasted and self._wasted[tuple(signatures.values())] >= size)
         )
-        eager: list[FilterPlugin] = []
-        lazy: list[FilterPlugin] = []
-        for plugin in attempt.filters:
-            is_eager = ask_all or (plugin.cheap and signatures[plugin] is not None) or plugin in scorers  # type: ignore[comparison-overlap]
-            (eager if is_eager else lazy).append(plugin)
-        screens = [plugin for plugin in profile.screen if plugin in lazy]  # type: ignore[comparison-overlap]
+        scoring: set[Plugin] = set(scorers)
+        eager = [
+            plugin
+            for plugin in attempt.filters
+            if ask_all or plugin in scoring or (plugin.cheap and signatures[plugin] is not None)
+        ]
+        lazy = [plugin for plugin in attempt.filters if plugin not in eager]
+        deferred: set[Plugin] = set(lazy)
+        screens = [plugin for plugin in profile.screen if plugin in deferred]
         normalized = [plugin for plugin in profile.normalize if plugin in scorers]
         plain = [plugin for plugin in scorers if plugin not in normalized]
         plan = Plan(attempt, eager, screens, lazy, plain, normalized, needed)
         ranked_by = [
             (plugin, signature)
             for plugin, signature in signatures.items()
-            if plugin not in lazy or plugin in attempt.restorers or plugin.name in attempt.narrowed_by
+            if plugin not in deferred or plugin in profile.restoring or plugin.name in attempt.narrowed_by
         ]
         if any(signature is None for _, signature in ranked_by):
             return plan, None
         screened_by = [plugin.sign_screen(attempt, attempt.pod) for plugin in screens]
         outranks = attempt.pod.priority if self._cache.nominated else None
-        return plan, (profile, outranks, len(lazy), *scorers, *ranked_by, *screened_by)
+        return plan, (profile, outranks, tuple(eager), tuple(scorers), *ranked_by, *screened_by)
 
     def _remembered(self, plan: Plan, key: Hashable, pool: Collection[str]) -> Ranking | None:
         cache, rankings = self._cache, self._rankings
         ranking = rankings.pop(key, None)
         if ranking is None:
+            # Ranking a large cluster costs more than sampling it, and pays only if the signature comes again.
+            is_new = hash(key) not in self._seen
+            self._seen.add(hash(key))
+            if is_new and len(pool) > ALL_EXAMINED and len(rankings) >= _REMEMBERED_AT_FIRST_SIGHT:
+                return None
             if len(rankings) * len(cache.nodes) > _REMEMBERED_NODES:
                 least_used = next(iter(rankings))
                 if len(cache.touched) - rankings[least_used].caught_up < len(cache.nodes):

@@ -1,5 +1,6 @@
 """Objects by key, with revisions, finalizers and graceful deletion. It trusts its callers: see `api`."""
 
+import re
 from collections.abc import Callable, Collection
 
 from schedspec.errors import ApiError
@@ -15,6 +16,14 @@ _NAME_ALPHABET = "bcdfghjklmnpqrstvwxz2456789"
 _NAME_PAIRS = [first + second for first in _NAME_ALPHABET for second in _NAME_ALPHABET]
 _LONGEST_NAME_PREFIX = 58
 _DEFAULT_GRACE = 30
+_UID_PREFIX = "5c4ed59e-c000-4000-8000-"
+_OWN_UID = re.compile(f"{_UID_PREFIX}([0-9a-f]{{12}})")
+
+
+def serial_of(obj: Object) -> int:
+    """The revision in which a store like this one gave the object its uid, or 0 if none did."""
+    own = _OWN_UID.fullmatch(obj["metadata"].get("uid") or "")
+    return int(own[1], 16) if own else 0
 
 
 def describe(key: Key) -> str:
@@ -61,7 +70,7 @@ class Store:
         if not metadata.get("name"):
             metadata["name"] = self._unused_name(kind, metadata)
         if not metadata.get("uid"):
-            metadata["uid"] = f"00000000-0000-4000-8000-{self.revision:012x}"
+            metadata["uid"] = f"{_UID_PREFIX}{self.revision:012x}"
         if not metadata.get("creationTimestamp"):
             metadata["creationTimestamp"] = format_time(self.clock.now)
         key = Key(kind, metadata.get("namespace"), metadata["name"])

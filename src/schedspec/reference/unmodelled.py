@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from schedspec.kube.objects import Object, annotations_of, labels_of
 from schedspec.kube.pods import KOORD_SCHEDULER
+from schedspec.reference.store import serial_of
 
 _GANGS = "it belongs to a gang; gang scheduling is not modelled, so it is placed alone"
 _QUOTAS = "it draws on an elastic quota; quotas are not modelled"
@@ -28,7 +29,7 @@ def unmodelled(pod: Object) -> Iterator[str]:
         yield _GANGS
     if "priority" not in spec and (name := spec.get("priorityClassName")):
         yield f"its PriorityClass {name} is not in the input, so its priority is taken as 0"
-    if spec.get("runtimeClassName") and "tolerations" not in spec:
+    if spec.get("runtimeClassName") and serial_of(pod):
         yield "the overhead and node selector that its RuntimeClass may add are not modelled"
     if spec.get("schedulerName") == KOORD_SCHEDULER:
         marks = labels_of(pod) | annotations_of(pod)

@@ -47,6 +47,7 @@ def test_the_node_with_the_least_important_victims_is_chosen_and_then_the_one_wi
 def test_a_disruption_budget_is_kept_where_another_victim_will_do(spec, status, victim):
     selector = {"selector": {"matchLabels": {"app": "db"}}}
     budget = new_object("PodDisruptionBudget", "db", spec=spec | selector, status=status)
+    budget["metadata"]["uid"] = "from-a-server" if status else None
     guarded = ranked("guarded", 1, "8", "a", labels={"app": "db"})
     assert evicted(budget, guarded, node("b"), ranked("other", 5, "8", "b"), ranked("p", 9, "8")) == {victim}
     assert evicted(budget, guarded, ranked("p", 9, "8")) == {"guarded"}
@@ -83,3 +84,12 @@ def test_a_higher_pod_takes_over_a_nomination():
         None,
         "a",
     ]
+
+
+def test_a_nomination_that_can_no_longer_work_is_dropped():
+    stuck = ranked("stuck", 5, "8") | {"status": {"nominatedNodeName": "a"}}
+    objects = simulate(
+        [*CLASSES, node("a"), ranked("x", 9, "4", "a"), stuck, ranked("small", 1, "4")]
+    ).objects
+    stuck, small = objects[-2:]
+    assert ("nominatedNodeName" in stuck["status"], small["spec"]["nodeName"]) == (False, "a")

@@ -27,6 +27,10 @@ class _Count(NamedTuple):
     question: Question
     pods: Counter[str]
 
+    @property
+    def weight(self) -> int:
+        return self.term.weight or _REQUIRED_AFFINITY_WEIGHT
+
     def around(self, node: NodeInfo) -> int:
         domain = node.labels.get(self.term.topology_key)
         return 0 if domain is None else self.pods[domain]
@@ -142,7 +146,11 @@ class InterPodAffinity(PreFilterPlugin, FilterPlugin, PreFilterExtensions, Norma
 
     def score(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> int:
         scored: list[_Count] = state[self.name].scored
-        return sum((count.term.weight or _REQUIRED_AFFINITY_WEIGHT) * count.around(node) for count in scored)
+        return sum(count.weight * count.around(node) for count in scored)
+
+    def bounds(self, state: CycleState) -> tuple[int, int]:
+        pulls = [count.weight * max(count.pods.values(), default=0) for count in state[self.name].scored]
+        return sum(pull for pull in pulls if pull > 0), sum(pull for pull in pulls if pull < 0)
 
     def normalize(self, state: CycleState, scores: Sequence[int]) -> Sequence[int]:
         least, span = min(scores), max(scores) - min(scores)

@@ -47,12 +47,17 @@ class DefaultPreemption(PostFilterPlugin):
         self._handle.metrics.count(SCHEDULER, "scheduler_preemption_attempts_total")
         found = self.choose(state, statuses)
         if isinstance(found, Status):
+            if found.code is Code.UNSCHEDULABLE and self._handle.cache.nomination_of(pod.key):
+                self._handle.store.patch(pod.key, {"status": {"nominatedNodeName": None}})
             return unschedulable(f"preemption: {found.message}")
         self._evict(pod, found)
-        return None
+        return unresolvable(
+            f"preemption: found a potential placement for pod on node {found.node_name},"
+            f" preempting {len(found.victims)} victims"
+        )
 
     def choose(self, attempt: Attempt, statuses: Mapping[str, Status]) -> Candidate | Status:
-        """The least harmful way in, or why there is none. It changes nothing."""
+        """The least harmful way in, or why there is none: UNRESOLVABLE if it may not look. It changes nothing."""
         cache, pod = self._handle.cache, attempt.pod
         if pod.spec.get("preemptionPolicy") == "Never":
             return unresolvable("not eligible due to preemptionPolicy=Never.")
@@ -104,8 +109,8 @@ class DefaultPreemption(PostFilterPlugin):
         handle, store, node_name = self._handle, self._handle.store, candidate.node_name
         budgets = Budgets(store)
         for victim in candidate.victims:
-            self._disrupt(pod, victim, node_name)
             budgets.charge(victim)
+            self._disrupt(pod, victim, node_name)
         for key, nominee in list(handle.cache.nominated.get(node_name, {}).items()):
             if nominee.priority < pod.priority:
                 store.patch(key, {"status": {"nominatedNodeName": None}})

@@ -37,6 +37,10 @@ class _Spread(NamedTuple):
         )
         return 0 if some_empty else min(self.counts.values())
 
+    def crowding(self, pods: int) -> float:
+        tolerated: int = self.constraint["maxSkew"] - 1
+        return pods * math.log(self.domains + 2) + tolerated
+
 
 class _State:
     def __init__(self, hard: list[_Spread], soft: list[_Spread]) -> None:
@@ -147,10 +151,14 @@ class PodTopologySpread(PreFilterPlugin, FilterPlugin, PreFilterExtensions, Norm
             domain = node.labels.get(spread.constraint["topologyKey"])
             if domain is None:
                 return _UNLABELLED
-            crowding += (
-                spread.counts[domain] * math.log(spread.domains + 2) + spread.constraint["maxSkew"] - 1
-            )
+            crowding += spread.crowding(spread.counts[domain])
         return round(crowding)
+
+    def bounds(self, state: CycleState) -> tuple[int, int]:
+        soft: list[_Spread] = state[self.name].soft
+        best = sum(spread.crowding(spread.fewest()) for spread in soft)
+        worst = sum(spread.crowding(max(spread.counts.values(), default=0)) for spread in soft)
+        return round(best), round(worst)
 
     def normalize(self, state: CycleState, scores: Sequence[int]) -> Sequence[int]:
         labelled = [score for score in scores if score != _UNLABELLED] or [0]
