@@ -52,9 +52,8 @@ def capture(
         if not objects and unlisted:
             raise TargetError(f"context {settings.context!r} may not list any of {', '.join(unlisted)}")
         gates = parse_gates(settings.feature_gates or "")
-        origin = Origin(
-            f"context {settings.context}", str(version), format_time(cluster.now()), gates, unlisted
-        )
+        source, now = f"context {settings.context}", format_time(cluster.now())
+        origin = Origin(source, str(version), now, feature_gates=gates, unlisted=unlisted)
         return gather([Source(origin.source, None, [snapshot_document(objects, origin)])])
 
 

@@ -9,6 +9,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_expone
 from schedspec.cluster.canary import Canary
 from schedspec.cluster.interface import Cluster
 from schedspec.cluster.narrowing import NOT_READY_TAINTS, RUN_LABEL
+from schedspec.cluster.sandbox import Sandbox
 from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.cluster.workspace import Workspace
 from schedspec.errors import ApiError, InputError
@@ -158,12 +159,12 @@ class Replay:
         capabilities = self._target.capabilities
         if capabilities.lacks(["taint-rules"]):
             kinds = kinds - {"DeviceTaintRule"}
+        schedulers = [capabilities.scheduler_name] if kinds != {"Reservation"} else []
+        schedulers += [] if capabilities.lacks(["koordinator"]) else [KOORD_SCHEDULER]
         # Its node must be gone again before a pod that tolerates everything comes along.
         with closing(Canary(self._guest, self._target.log_tail)) as canary:
-            if kinds != {"Reservation"}:
-                canary.prove(capabilities.scheduler_name, kinds)
-            if not capabilities.lacks(["koordinator"]):
-                canary.prove(KOORD_SCHEDULER, kinds)
+            for scheduler in schedulers:
+                canary.prove(Sandbox(self._guest, scheduler, None, exclusive=False), kinds)
 
 
 def _scheduled_by(scheduler: str | None) -> Object:

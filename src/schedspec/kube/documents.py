@@ -57,11 +57,12 @@ def _parse_json(text: str, file: str | None) -> list[Any] | None:
     try:
         document = msgspec.json.decode(text)
         # The decoder keeps the last of two equal keys, and then the text has a colon to spare.
-        return [document] if msgspec.json.encode(document).count(b":") == text.count(":") else None
+        is_whole = msgspec.json.encode(document).count(b":") == text.count(":")
     except RecursionError:
-        raise InputError("is nested too deeply", file) from None
+        return None
     except msgspec.DecodeError:
         return _parse_json_stream(text, file)
+    return [document] if is_whole else _parse_json_stream(text, file)
 
 
 def _parse_json_stream(text: str, file: str | None) -> list[Any] | None:

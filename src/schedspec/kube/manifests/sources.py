@@ -70,7 +70,7 @@ def _files_under(folder: Path) -> list[Path]:
 
 
 def is_snapshot(obj: Object) -> bool:
-    return obj["kind"] == "Snapshot" and obj["apiVersion"].startswith(f"{SNAPSHOT_GROUP}/")
+    return str(obj["kind"]) == "Snapshot" and str(obj["apiVersion"]).startswith(f"{SNAPSHOT_GROUP}/")
 
 
 def entries_in(source: Source) -> Iterator[Entry]:

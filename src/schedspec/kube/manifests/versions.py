@@ -77,7 +77,7 @@ def _changed(value: Any, path: tuple[str, ...], change: Callable[[Object], Objec
 def _nest_request(request: Object) -> Object:
     if "exactly" in request:
         raise Problem("a v1beta1 request has no field `exactly`; use resource.k8s.io/v1", "apiVersion")
-    outer = {field: request[field] for field in ("name", "firstAvailable") if field in request}
+    outer: Object = {field: request[field] for field in ("name", "firstAvailable") if field in request}
     inner = {field: value for field, value in request.items() if field not in outer and value != ""}
     return outer | {"exactly": inner} if inner or "firstAvailable" not in outer else outer
 

@@ -49,6 +49,8 @@ class Refusal(ApiError):
             detail = f'unknown field "{field}"{problem.message}'
         else:
             detail = f"{field}: {problem.message}"
+        if "{{" in problem.message:
+            detail += "; is this an unrendered template?"
         super().__init__(problem.status, f'{kind} "{name or ""}" is invalid: {detail}')
         self.path = problem.path
 

@@ -90,7 +90,9 @@ def _status_fits_allocation(claim: Object) -> None:
 
 
 def _is_extended_resource(name: str) -> None:
-    if "/" not in name or "kubernetes.io/" in name or name.startswith("requests."):
+    if "/" not in name:
+        raise invalid(name, "a name must be a domain-prefixed path, such as 'example.com/gpu'")
+    if "kubernetes.io/" in name or name.startswith("requests."):
         raise invalid(name, "must be a valid extended resource name")
     values.LABEL_KEY.read(name, Mode({}))
 

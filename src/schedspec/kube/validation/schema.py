@@ -107,7 +107,7 @@ class ListOf(Schema):
         return items
 
     def shape(self) -> Any:
-        return list[self._item.shape()]  # type: ignore[misc,name-defined]
+        return list[self._item.shape()]  # type: ignore[misc]
 
 
 class MapOf(Schema):
@@ -129,7 +129,7 @@ class MapOf(Schema):
         return entries
 
     def shape(self) -> Any:
-        return dict[str, self._item.shape()]  # type: ignore[misc,name-defined]
+        return dict[str, self._item.shape()]  # type: ignore[misc]
 
 
 class MapKey(str):

@@ -31,7 +31,9 @@ def _is_true(flag: bool) -> None:
 
 def _one_value(attribute: Object) -> None:
     if len(attribute) != 1:
-        raise invalid(attribute, "exactly one value must be specified")
+        raise invalid(
+            attribute, f"must specify exactly one of: {', '.join(f'`{name}`' for name in _VALUE_FIELDS)}"
+        )
 
 
 def _check_valid_values(policy: Object, capacity: str) -> None:
