@@ -72,3 +72,12 @@ def test_the_target_gives_each_turn_an_empty_cluster_with_its_gates():
         target.cluster.create(node("a"))
     with target.turn(exclusive=False):
         assert (target.cluster.list("Node"), target.cluster.gates["DRADeviceTaints"]) == ([], False)
+
+
+def test_the_order_of_arrival_outlasts_a_trial_a_change_and_a_restart():
+    cluster = given(pod("first", "8"), pod("second", "8"))
+    with cluster.trial():
+        cluster.given(node("a"))
+    cluster.patch(key("first"), {"metadata": {"labels": {"changed": "last"}}})
+    cluster.restart()
+    assert cluster.given(node("a")).where("first") == "a"

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 
 import msgspec
 
-from schedspec.kube.objects import Key, revision_of
+from schedspec.kube.objects import Key
 from schedspec.reference.clock import Agenda
 from schedspec.reference.infos import PodInfo
 from schedspec.reference.store import Store
@@ -48,7 +48,8 @@ class Queue:
         if entry := self._entries.get(pod.key):
             entry.pod = pod
         else:
-            entry = self._entries[pod.key] = _Entry(pod, revision_of(self._store.require(pod.key)))
+            arrival = self._store.arrivals[self._store.require(pod.key)["metadata"]["uid"]]
+            entry = self._entries[pod.key] = _Entry(pod, arrival)
             self._activate(entry)
 
     def remove(self, key: Key) -> None:

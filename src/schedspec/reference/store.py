@@ -38,6 +38,8 @@ class Store:
         self.objects: dict[str, dict[Key, Object]] = {kind: {} for kind in KINDS}
         self.listeners: dict[str, list[Listener]] = {kind: [] for kind in KINDS}
         """Each is told the old and new form of an object of its kind, within the write."""
+        self.arrivals: dict[str, int] = {}
+        """By uid, the revision in which each object was created: finer than its creationTimestamp."""
         self.instant_pods = False
         """Whether a bound pod is taken as ready, and a deleted one as gone, with no kubelet to say so."""
         self.journal: list[tuple[Key, Object | None]] | None = None
@@ -47,6 +49,7 @@ class Store:
         twin = Store(Clock(self.clock.now))
         twin.revision, twin.instant_pods = self.revision, self.instant_pods
         twin.objects = {kind: objects.copy() for kind, objects in self.objects.items()}
+        twin.arrivals = self.arrivals.copy()
         return twin
 
     def get(self, key: Key) -> Object | None:
@@ -76,6 +79,7 @@ class Store:
         key = Key(kind, metadata.get("namespace"), metadata["name"])
         if key in self.objects[kind]:
             raise ApiError(409, f"{describe(key)} already exists")
+        self.arrivals[metadata["uid"]] = self.revision
         obj = {**obj, "metadata": metadata}
         self.write(key, None, obj)
         return obj

@@ -8,15 +8,11 @@ from schedspec.kube.objects import Key, Object, dig
 from schedspec.reference.framework import (
     MAX_SCORE,
     CycleState,
-    FilterPlugin,
-    NormalizePlugin,
-    PreFilterExtensions,
-    PreFilterPlugin,
 )
 from schedspec.reference.handle import Handle
 from schedspec.reference.infos import NodeInfo, PodInfo
 from schedspec.reference.plugins.affinity_terms import Term, terms_of
-from schedspec.reference.plugins.census import Census, Question
+from schedspec.reference.plugins.census import Census, CountingPlugin, Question
 from schedspec.reference.status import SKIP, Status, unresolvable, unschedulable
 
 _REQUIRED_AFFINITY_WEIGHT = 1
@@ -45,10 +41,9 @@ class _State(NamedTuple):
     matches_itself: bool
 
 
-class InterPodAffinity(PreFilterPlugin, FilterPlugin, PreFilterExtensions, NormalizePlugin):
+class InterPodAffinity(CountingPlugin):
     name = "InterPodAffinity"
     watches = ("Namespace", "Node")
-    weight = 2
 
     def __init__(self, handle: Handle, census: Census) -> None:
         self._store, self._cache, self._queue = handle.store, handle.cache, handle.queue
@@ -131,13 +126,8 @@ class InterPodAffinity(PreFilterPlugin, FilterPlugin, PreFilterExtensions, Norma
             return unschedulable("node(s) didn't satisfy existing pods anti-affinity rules")
         return None
 
-    def add_pod(self, state: CycleState, pod: PodInfo, added: PodInfo, node: NodeInfo) -> None:
-        self._recount(state[self.name], added, 1)
-
-    def remove_pod(self, state: CycleState, pod: PodInfo, removed: PodInfo, node: NodeInfo) -> None:
-        self._recount(state[self.name], removed, -1)
-
-    def _recount(self, notes: _State, other: PodInfo, sign: int) -> None:
+    def recount(self, state: CycleState, other: PodInfo, sign: int) -> None:
+        notes: _State = state[self.name]
         for count in (*notes.wanted, *notes.avoided, *notes.repelling):
             self._census.tally(count.question, count.pods, other, sign)
 

@@ -1,11 +1,19 @@
 """How many pods of some sort each topology domain holds, kept up to date as pods come and go."""
 
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
 from schedspec.kube.objects import Key, Object
-from schedspec.reference.framework import Observer
+from schedspec.reference.framework import (
+    CycleState,
+    FilterPlugin,
+    NormalizePlugin,
+    Observer,
+    PreFilterExtensions,
+    PreFilterPlugin,
+)
 from schedspec.reference.handle import Handle
 from schedspec.reference.infos import NodeInfo, PodInfo
 
@@ -85,6 +93,21 @@ class Census(Observer):
                 index.setdefault(new.labels.get(label), {})[new.key] = new
             for question, counts in self._answers.values():
                 self.tally(question, counts, new, 1)
+
+
+class CountingPlugin(PreFilterPlugin, FilterPlugin, PreFilterExtensions, NormalizePlugin):
+    """Judges a node by the pods on other nodes too, so it never signs."""
+
+    weight = 2
+
+    @abstractmethod
+    def recount(self, state: CycleState, other: PodInfo, sign: int) -> None: ...
+
+    def add_pod(self, state: CycleState, pod: PodInfo, added: PodInfo, node: NodeInfo) -> None:
+        self.recount(state, added, 1)
+
+    def remove_pod(self, state: CycleState, pod: PodInfo, removed: PodInfo, node: NodeInfo) -> None:
+        self.recount(state, removed, -1)
 
 
 def with_label_keys(owner: PodInfo, rule: Object) -> Object | None:

@@ -10,14 +10,10 @@ from schedspec.kube.selectors import accepts_node, selects_labels, untolerated_t
 from schedspec.reference.framework import (
     MAX_SCORE,
     CycleState,
-    FilterPlugin,
-    NormalizePlugin,
-    PreFilterExtensions,
-    PreFilterPlugin,
 )
 from schedspec.reference.handle import Handle
 from schedspec.reference.infos import NodeInfo, PodInfo, fingerprint
-from schedspec.reference.plugins.census import Census, Question, with_label_keys
+from schedspec.reference.plugins.census import Census, CountingPlugin, Question, with_label_keys
 from schedspec.reference.status import SKIP, Status, unresolvable, unschedulable
 
 _REASON = "node(s) didn't match pod topology spread constraints"
@@ -48,10 +44,9 @@ class _State:
         self.fewest = [spread.fewest() for spread in hard]
 
 
-class PodTopologySpread(PreFilterPlugin, FilterPlugin, PreFilterExtensions, NormalizePlugin):
+class PodTopologySpread(CountingPlugin):
     name = "PodTopologySpread"
     watches = ("Node",)
-    weight = 2
 
     def __init__(self, handle: Handle, census: Census) -> None:
         self._queue, self._census = handle.queue, census
@@ -130,13 +125,8 @@ class PodTopologySpread(PreFilterPlugin, FilterPlugin, PreFilterExtensions, Norm
                 return unschedulable(_REASON)
         return None
 
-    def add_pod(self, state: CycleState, pod: PodInfo, added: PodInfo, node: NodeInfo) -> None:
-        self._recount(state[self.name], added, 1)
-
-    def remove_pod(self, state: CycleState, pod: PodInfo, removed: PodInfo, node: NodeInfo) -> None:
-        self._recount(state[self.name], removed, -1)
-
-    def _recount(self, notes: _State, other: PodInfo, sign: int) -> None:
+    def recount(self, state: CycleState, other: PodInfo, sign: int) -> None:
+        notes: _State = state[self.name]
         for index, spread in enumerate(notes.hard):
             if spread.question.counts(other):
                 self._census.tally(spread.question, spread.counts, other, sign)
