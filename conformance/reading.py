@@ -12,6 +12,7 @@ from gherkin.errors import CompositeParserException, ParserException
 from gherkin.parser import Parser
 
 from schedspec.errors import InputError
+from schedspec.kube.documents import read_text
 from schedspec.steps import Step
 
 from .scenarios import Line, Scenario, Tag, digest_of
@@ -34,15 +35,12 @@ LOST_HEADING = re.compile(
 
 
 def read_feature(path: Path, shown_as: str | None = None) -> list[Scenario]:
-    file = shown_as or str(path)
-    try:
-        return read_scenarios(path.read_text(encoding="utf-8-sig"), file)
-    except UnicodeDecodeError as error:
-        raise InputError("this is not UTF-8", file, error.object[: error.start].count(b"\n") + 1) from None
+    return read_scenarios(read_text(path), shown_as or str(path))
 
 
 def read_scenarios(text: str, file: str, first_line: int = 1) -> list[Scenario]:
     """`first_line` is the number that the text's first line has in messages."""
+    text = re.sub(r"\r\n?", "\n", text)
     reader = _Reader(file, first_line - 1, text.split("\n"))
     try:
         feature = Parser().parse(text).get("feature")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated
 
 from msgspec import Meta, Struct
 from packaging.specifiers import SpecifierSet
@@ -73,8 +73,7 @@ class KnownIssue(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def read_known_issues(files: Iterable[Path]) -> list[KnownIssue]:
-    shape = cast(Any, list[KnownIssue] | None)
-    return [issue for file in files for issue in read_data(file, shape) or ()]
+    return [issue for file in files for issues in read_data(file, list[KnownIssue]) for issue in issues]
 
 
 def bundled_known_issues() -> list[KnownIssue]:

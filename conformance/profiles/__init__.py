@@ -32,7 +32,7 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def bundled_profiles() -> dict[str, Profile]:
-    return {file.stem: read_data(file, Profile) for file in sorted(Path(__file__).parent.glob("*.yaml"))}
+    return {file.stem: read_data(file, Profile)[0] for file in sorted(Path(__file__).parent.glob("*.yaml"))}
 
 
 def profiles_named(names: Iterable[str]) -> dict[str, Profile]:

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from schedspec.errors import InputError
+from schedspec.kube.documents import read_text
 
 ApiVersion = Literal["schedspec/v1"]
 Outcome = Literal["passed", "failed", "known-issue", "error", "skipped", "unsupported"]
@@ -139,10 +140,8 @@ def read_report(path: str | Path) -> Report:
     """`path` is a report.json or its folder."""
     file = Path(path) / "report.json" if Path(path).is_dir() else Path(path)
     try:
-        return msgspec.json.decode(file.read_text(encoding="utf-8-sig"), type=Report)
-    except OSError as error:
-        raise InputError(error.strerror or str(error), str(file)) from None
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        return msgspec.json.decode(read_text(file), type=Report)
+    except msgspec.DecodeError as error:
         raise InputError(f"this is not a schedspec report: {error}", str(file)) from None
 
 

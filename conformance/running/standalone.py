@@ -15,7 +15,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
-    return True if collection_path.suffix != ".feature" and collection_path.is_file() else None
+    return True if collection_path.suffix.lower() != ".feature" and collection_path.is_file() else None
 
 
 @pytest.hookimpl(tryfirst=True)

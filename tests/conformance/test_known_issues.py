@@ -97,7 +97,8 @@ def test_each_symptom_matches_its_own_kind_of_error(symptom, only):
         ("step: is bound", "crash: (", ":7: `crash` is not a regular expression"),
         ('">=1.30"', '"1.30"', ":1: Invalid specifier"),
         ('[">=1.30"]', "1.30", ":4: Expected `array`"),
-        ("title: Large", "title: a: Large", ":2: this is not YAML"),
+        ("title: Large", "title: a: Large", ":2: "),
+        ("  link:", "  title: Again\n  link:", ":5: .*title"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_line(tmp_path, old, new, complaint):

@@ -81,7 +81,7 @@ def test_a_file_from_windows_reads_the_same(tmp_path):
 
 def test_another_encoding_is_refused_with_its_line(tmp_path):
     (tmp_path / "f").write_bytes(feature(scenario("Café")).encode("latin-1"))
-    with pytest.raises(InputError, match="f:4: this is not UTF-8"):
+    with pytest.raises(InputError, match="f:4: is not UTF-8"):
         read_feature(tmp_path / "f", "f")
 
 
