@@ -65,9 +65,7 @@ class FeatureFile(pytest.File):
         return tuple(module for file in wanted if isinstance(module := loaded.get(file), ModuleType))
 
     def _refusal(self, errors: Iterable[InputError]) -> Exception:
-        message = "\n".join(dict.fromkeys(map(str, errors)))
-        self.run.refusals.append(message)
-        return self.CollectError(message)
+        return self.CollectError("\n".join(dict.fromkeys(map(str, errors))))
 
 
 class ScenarioItem(pytest.Function):

@@ -38,7 +38,7 @@ class Plan(msgspec.Struct):
 
     records: dict[str, Record] = {}
     """The selected scenarios, by node id."""
-    refusals: list[str] = []
+    has_refused: bool = False
     left_alone: int = 0
 
 
@@ -74,7 +74,7 @@ class Coordinator:
             return
         self._is_serving = True
         self.plan = msgspec.json.decode((exchange / PLAN_FILE).read_bytes(), type=Plan)
-        if self.plan.refusals and not self.config.option.continue_on_collection_errors:
+        if self.plan.has_refused and not self.config.option.continue_on_collection_errors:
             self._stop("feature files were refused")  # xdist, unlike pytest, would run the rest.
         self._open()
         if self.target:
@@ -119,7 +119,7 @@ class Coordinator:
         plan, asked = self.plan, self.settings.report or self.settings.profile
         is_empty = session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED
         # A run that selected only a project's other tests is none of our business.
-        if self._is_dry or not (plan.records or plan.refusals or asked or is_empty):
+        if self._is_dry or not (plan.records or plan.has_refused or asked or is_empty):
             return
         records = list(plan.records.values())
         report = self._assembly.report(records, self._why_incomplete())
@@ -152,7 +152,7 @@ class Coordinator:
         pytest.exit(why, ending.UNUSABLE)
 
     def _why_incomplete(self) -> str | None:
-        if self.plan.refusals:
+        if self.plan.has_refused:
             return "feature files were refused"
         left = len(self.plan.records) - len(self._finished)
         return self._interruption or (f"the run stopped with {left} scenarios left" if left else None)

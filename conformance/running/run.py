@@ -45,7 +45,7 @@ class Run:
             self.settings.steps, config.rootpath if from_ini else config.invocation_params.dir
         )
         self.ids: dict[str, Scenario] = {}
-        self.refusals: list[str] = []
+        self._has_refused = False
         self._registries: dict[tuple[ModuleType, ...], Registry] = {}
         self._opened = ExitStack()
         self.coordinator: Coordinator | None = None
@@ -83,6 +83,9 @@ class Run:
         describe_to_allure(self.config, item.record)
         return error
 
+    def pytest_exception_interact(self, node: pytest.Item | pytest.Collector) -> None:
+        self._has_refused |= isinstance(node, FeatureFile)
+
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         if self.profiles:
@@ -97,7 +100,7 @@ class Run:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         records = {item.nodeid: item.record for item in session.items if isinstance(item, ScenarioItem)}
-        plan = Plan(records, self.refusals, len(self.config.stash.get(LEFT_ALONE, ())))
+        plan = Plan(records, self._has_refused, len(self.config.stash.get(LEFT_ALONE, ())))
         if self.coordinator:
             self.coordinator.plan = plan
         else:
