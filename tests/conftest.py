@@ -33,3 +33,28 @@ def koordinator_target(local_target):
     if local_target.capabilities.lacks(["koordinator"]):
         pytest.skip("no koord-scheduler: put it on PATH or set SCHEDSPEC_KOORD_SCHEDULER")
     return local_target
+
+
+@pytest.fixture
+def corner(local_target):
+    """A namespace and a run label on the local plane, removed afterwards."""
+    from schedspec.cluster.leftovers import remove_run
+    from tests.cluster.corner import Corner
+
+    with local_target.turn(exclusive=False):
+        corner = Corner(local_target.cluster)
+        yield corner
+        remove_run(local_target.cluster, corner.name, await_namespaces=False)
+
+
+@pytest.fixture
+def proxy(local_target, tmp_path):
+    """The local plane behind a proxy that can be made to fail, with a client of little patience."""
+    from schedspec.cluster.apiserver import ApiServerCluster
+    from schedspec.cluster.connection import Connection
+    from tests.cluster.flaky_proxy import flaky_proxy
+
+    with flaky_proxy(local_target.site, tmp_path) as proxy:
+        proxy.cluster = ApiServerCluster(Connection(proxy.kubeconfig, "schedspec", patience=1.5))
+        yield proxy
+        proxy.cluster.close()

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
@@ -80,17 +80,29 @@ class ApiServerCluster:
         self, kind: str, namespace: str | None = None, labels: str | None = None, fields: str | None = None
     ) -> Sequence[Object]:
         """A list by selectors in kubectl's spelling. A kind that is not served has no objects."""
-        if not (api_version := self.api_version(kind)):
-            return []
-        found = []
+        return [obj for page in self.pages(kind, namespace, labels, fields) for obj in page]
+
+    def pages(
+        self,
+        kind: str,
+        namespace: str | None = None,
+        labels: str | None = None,
+        fields: str | None = None,
+        api_version: str | None = None,
+    ) -> Iterator[Sequence[Object]]:
+        """One consistent list, a page at a time. `api_version` overrides discovery."""
+        if not (api_version := api_version or self.api_version(kind)):
+            return
+        path, identity = (
+            self.path(kind, namespace, None, api_version),
+            {"apiVersion": api_version, "kind": kind},
+        )
         query: dict[str, Any] = {"labelSelector": labels, "fieldSelector": fields, "limit": _PAGE}
         while True:
-            page = self.connection.json("GET", self.path(kind, namespace), **query)
-            found += [
-                received({"apiVersion": api_version, "kind": kind, **obj}) for obj in page["items"] or ()
-            ]
+            page = self.connection.json("GET", path, **query)
+            yield [received(identity | obj) for obj in page["items"] or ()]
             if not (token := page["metadata"].get("continue")):
-                return found
+                return
             query["continue"] = token
 
     def create(self, obj: Object, *, dry_run: bool = False) -> Object:

@@ -7,6 +7,7 @@ import yaml
 
 from schedspec.cluster.apiserver import ApiServerCluster
 from schedspec.kube.objects import Object, merged, name_of
+from schedspec.kube.pods import KOORD_SCHEDULER
 from schedspec.kube.versions import Version
 from schedspec.targets import koordinator
 from schedspec.targets.containers import output_of
@@ -15,7 +16,7 @@ from schedspec.targets.fetching import announcing, tool
 from schedspec.targets.folder import Folder
 from schedspec.targets.images import SCHEDULER_REPOSITORY
 from schedspec.targets.pod_programs import ChartScheduler
-from schedspec.targets.programs import KOORD_SCHEDULER, ProgramSpec
+from schedspec.targets.programs import ProgramSpec
 from schedspec.targets.settings import TargetSettings
 
 
@@ -26,7 +27,7 @@ def scheduler_image(settings: TargetSettings, release: Version) -> str:
 def install_chart(
     folder: Folder, cluster: ApiServerCluster, settings: TargetSettings, release: Version, server: Version
 ) -> ProgramSpec:
-    spec = ProgramSpec(KOORD_SCHEDULER, scheduler_name=KOORD_SCHEDULER)
+    spec = ProgramSpec(KOORD_SCHEDULER, scheduler_name=KOORD_SCHEDULER, version=str(release))
     spec.gates = koordinator.compatibility_gates(release, server)
     helm, kubectl = (tool(name, settings.conda_channel) for name in ("helm", "kubectl"))
     own_files = {"KUBECONFIG": str(folder.path / KUBECONFIG), "KUBECACHEDIR": str(folder.path / "kubectl")}

@@ -7,11 +7,11 @@ from schedspec.cluster.apiserver import ApiServerCluster
 from schedspec.errors import ApiError, TargetError
 from schedspec.kube.gates import GATES, default_gates, parse_gates
 from schedspec.kube.objects import name_of
-from schedspec.kube.pods import DEFAULT_SCHEDULER
+from schedspec.kube.pods import DEFAULT_SCHEDULER, KOORD_SCHEDULER
 from schedspec.kube.versions import Version
 from schedspec.targets.gate_flags import require_rules_served, with_gates
 from schedspec.targets.koordinator import KOORDINATOR_NAMESPACE, serves_koordinator
-from schedspec.targets.programs import CONTROLLER_MANAGER, KOORD_SCHEDULER, KUBE_SCHEDULER
+from schedspec.targets.programs import CONTROLLER_MANAGER, KUBE_SCHEDULER
 from schedspec.targets.rights import describe_rights, missing_rights
 from schedspec.targets.settings import TargetSettings
 from schedspec.targets.site import Site, image_release, served_extras
@@ -59,7 +59,7 @@ def survey(cluster: ApiServerCluster, settings: TargetSettings) -> Site:
         )
     return Site(
         target="existing",
-        kubeconfig=settings.kubeconfig and str(settings.kubeconfig.absolute()),
+        kubeconfig=str(settings.kubeconfig.absolute()) if settings.kubeconfig else None,
         context=settings.context or "",
         kubernetes=str(version),
         gates=gates,

@@ -35,9 +35,7 @@ def with_gates(version: Version, gates: Gates, chosen: Gates) -> dict[str, bool]
             )
     result = {**gates, **{name: on for name, on in chosen.items() if name in gates or name not in GATES}}
     for name in result.keys() & GATES.keys() - chosen.keys():
-        if not all(
-            result.get(needed, True) for needed in ("DynamicResourceAllocation", _DEPENDS_ON.get(name, ""))
-        ):
+        if False in (chosen.get("DynamicResourceAllocation"), chosen.get(_DEPENDS_ON.get(name, ""))):
             result[name] = False
     return result
 

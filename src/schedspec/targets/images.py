@@ -11,9 +11,9 @@ import requests
 from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.errors import InputError, TargetError
 from schedspec.kube.objects import Object
+from schedspec.kube.pods import KOORD_SCHEDULER
 from schedspec.kube.versions import Version
 from schedspec.targets.fetching import cached
-from schedspec.targets.programs import KOORD_SCHEDULER
 from schedspec.targets.releases import linux_architecture, save_verified
 
 SCHEDULER_REPOSITORY = "koordinator-sh/koord-scheduler"

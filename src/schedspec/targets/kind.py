@@ -2,6 +2,7 @@
 
 import secrets
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import yaml
@@ -23,20 +24,13 @@ from schedspec.targets.folder import Folder
 from schedspec.targets.gate_flags import (
     changed_gates,
     fitted_gates,
-    require_rules_served,
-    watched_rule_version,
 )
-from schedspec.targets.programs import (
-    CONTROLLER_MANAGER,
-    KOORD_SCHEDULER,
-    KUBE_SCHEDULER,
-    ProgramSpec,
-    start_together,
-)
+from schedspec.targets.lineup import Lineup
+from schedspec.targets.programs import CONTROLLER_MANAGER, KUBE_SCHEDULER, ProgramSpec
 from schedspec.targets.releases import DEFAULT_RELEASE
 from schedspec.targets.schedulers import scheduler_under_test
 from schedspec.targets.settings import TargetSettings
-from schedspec.targets.site import Site, common_gates, image_release, served_extras
+from schedspec.targets.site import Site, image_release
 
 FORK_NAME = "scheduler-under-test"
 
@@ -57,51 +51,34 @@ _ENGINE_VARIABLES = (
 def start_kind(folder: Folder, settings: TargetSettings) -> Site:
     image, version = node_image(settings)
     gates = fitted_gates(version, parse_gates(settings.feature_gates or ""))
-    scheduler, built_on = _scheduler(folder, settings, version, gates)
-    versions = dict.fromkeys(("kube-apiserver", CONTROLLER_MANAGER), version) | {KUBE_SCHEDULER: built_on}
-    programs = [scheduler, ProgramSpec(CONTROLLER_MANAGER, port=10257)]
+    controllers = ProgramSpec(CONTROLLER_MANAGER, port=10257, version=str(version))
+    lineup = Lineup(folder, version, gates, _scheduler(folder, settings, version, gates), controllers)
     if koord := koordinator.binary_at_hand(settings):
-        versions[KOORD_SCHEDULER] = release = koordinator.koordinator_release(settings, koord)
-        programs.append(koordinator.koordinator_program(folder, koord, release, version))
-
-    kind = _Kind(folder, settings)
-    rules = {watched_rule_version(version, gates), watched_rule_version(built_on or version, scheduler.gates)}
-    kind.create(image, kind_config(version, gates, {*filter(None, rules)}))
-    cluster = ApiServerCluster.connect(folder.path / KUBECONFIG, f"kind-{kind.name}")
-    _await_nodes(cluster, image, version)
-    require_rules_served(built_on or version, scheduler.gates, cluster.served_versions("DeviceTaintRule"))
-    versions = {name: cluster.version() if known is version else known for name, known in versions.items()}
-    if koord:
-        koordinator.install_kinds(cluster)
-    elif settings.koordinator_version:
-        versions[KOORD_SCHEDULER] = release = Version.parse(settings.koordinator_version)
-        if has_image(own_image := scheduler_image(settings, release)):
-            kind.drive("load", own_image)
-        programs.append(install_chart(folder, cluster, settings, release, version))
-    write_certificates(folder)
-    start_together(folder, [program for program in programs if program.command])
-    extras = ["restart", "metrics", "kubelet", *served_extras(cluster, built_on or version, scheduler.gates)]
-    cluster.close()
-    return Site(
-        target="kind",
-        kubeconfig=str(folder.path / KUBECONFIG),
-        context=f"kind-{kind.name}",
-        kubernetes=str(versions["kube-apiserver"]),
-        gates=common_gates(gates, scheduler.gates),
-        components={name: known and str(known) for name, known in versions.items()},
-        extras=[*extras, "koordinator"] if KOORD_SCHEDULER in versions else extras,
-        scheduler_name=str(scheduler.scheduler_name),
-        folder=str(folder.path),
-        programs=programs,
+        lineup.add_koordinator(settings, koord)
+    chart = (
+        Version.parse(settings.koordinator_version) if settings.koordinator_version and not koord else None
     )
+    write_certificates(folder)
+    kind = _Kind(folder, settings)
+    kind.create(image, kind_config(version, gates, lineup.api_versions()))
+    context = f"kind-{kind.name}"
+    with closing(ApiServerCluster.connect(folder.path / KUBECONFIG, context)) as cluster:
+        if (found := cluster.version()) != version:
+            raise InputError(f"{image} holds Kubernetes {found}, not {version}: pass --kube-version {found}")
+        _await_nodes(cluster)
+        if chart:
+            if has_image(own_image := scheduler_image(settings, chart)):
+                kind.drive("load", own_image)
+            lineup.programs.append(install_chart(folder, cluster, settings, chart, version))
+        return lineup.start("kind", cluster, context, ["kubelet"])
 
 
 def node_image(settings: TargetSettings) -> tuple[str, Version]:
     """The release must be known beforehand, since a gate that it lacks stops its API server."""
+    release = (settings.kube_version or DEFAULT_RELEASE).removeprefix("v")
+    if release.count(".") == 1:
+        raise InputError(f"kind's images are named by patch release: write {release}.0, not {release}")
     if not settings.kind_image:
-        release = (settings.kube_version or DEFAULT_RELEASE).removeprefix("v")
-        if release.count(".") == 1:
-            raise InputError(f"kind's images are named by patch release: write {release}.0, not {release}")
         return f"kindest/node:v{release}", Version.parse(release)
     version = (
         Version.parse(settings.kube_version) if settings.kube_version else image_release(settings.kind_image)
@@ -145,9 +122,7 @@ class _Kind:
         return [sys.executable, "-P", str(driver), verb, self.name, str(self.binary), *arguments]
 
 
-def _scheduler(
-    folder: Folder, settings: TargetSettings, version: Version, gates: Gates
-) -> tuple[ProgramSpec, Version | None]:
+def _scheduler(folder: Folder, settings: TargetSettings, version: Version, gates: Gates) -> ProgramSpec:
     """kind's own; or the user's, as a process of this host beside it."""
     if not settings.scheduler:
         if settings.scheduler_config or settings.scheduler_name not in (None, DEFAULT_SCHEDULER):
@@ -155,18 +130,15 @@ def _scheduler(
                 "on kind, --scheduler-config and --scheduler-name need a binary: pass --scheduler"
             )
         own = ProgramSpec(KUBE_SCHEDULER, [], 10259, release=str(version), scheduler_name=DEFAULT_SCHEDULER)
-        own.gates = dict(gates)
-        return own, version
-    spec, release = scheduler_under_test(folder, settings, settings.scheduler, version, FORK_NAME)
+        own.gates, own.version = dict(gates), str(version)
+        return own
+    spec = scheduler_under_test(folder, settings, settings.scheduler, version, FORK_NAME)
     if spec.scheduler_name == DEFAULT_SCHEDULER:
         raise InputError(f"kind's own scheduler is {DEFAULT_SCHEDULER}; give yours another name")
-    return spec, release
+    return spec
 
 
-def _await_nodes(cluster: ApiServerCluster, image: str, expected: Version) -> None:
-    if (found := cluster.version())[:2] != expected[:2]:
-        raise InputError(f"{image} holds Kubernetes {found}, not {expected}")
-
+def _await_nodes(cluster: ApiServerCluster) -> None:
     def ready() -> bool:
         return all(
             (condition_of(node, "Ready") or {}).get("status") == "True" for node in cluster.list("Node")

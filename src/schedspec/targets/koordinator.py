@@ -12,10 +12,11 @@ from schedspec.cluster.polling import comes_true
 from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.errors import TargetError
 from schedspec.kube.kinds import new_object
+from schedspec.kube.pods import KOORD_SCHEDULER
 from schedspec.kube.versions import Version
 from schedspec.targets.folder import Folder
 from schedspec.targets.gate_flags import FIRST_WITH_DRA
-from schedspec.targets.programs import KOORD_SCHEDULER, ProgramSpec, stamped_version
+from schedspec.targets.programs import ProgramSpec, stamped_version
 from schedspec.targets.schedulers import scheduler_program
 from schedspec.targets.settings import TargetSettings
 
@@ -60,6 +61,7 @@ def koordinator_program(
     # Its plain HTTP port would be open to every user, without authentication.
     spec.command.append("--port=0")
     spec.gates = compatibility_gates(release, server)
+    spec.version = str(release) if release else None
     return spec
 
 

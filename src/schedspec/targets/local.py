@@ -1,5 +1,7 @@
 """`local`: a real control plane, as processes on loopback."""
 
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from schedspec.cluster.apiserver import ApiServerCluster
@@ -13,12 +15,10 @@ from schedspec.targets.folder import Folder
 from schedspec.targets.gate_flags import (
     FIRST_WITH_DRA,
     fitted_gates,
-    require_rules_served,
-    watched_rule_version,
 )
+from schedspec.targets.lineup import Lineup
 from schedspec.targets.programs import (
     CONTROLLER_MANAGER,
-    KOORD_SCHEDULER,
     KUBE_SCHEDULER,
     ProgramSpec,
     free_port,
@@ -28,7 +28,7 @@ from schedspec.targets.programs import (
 from schedspec.targets.releases import kubernetes_programs
 from schedspec.targets.schedulers import scheduler_under_test
 from schedspec.targets.settings import TargetSettings
-from schedspec.targets.site import Site, common_gates, served_extras
+from schedspec.targets.site import Site
 
 _OLDEST = Version(1, 25)
 # Socket files in the private folder, which etcd wants spelt as host and port. It has no other lock.
@@ -40,39 +40,20 @@ def start_local(folder: Folder, settings: TargetSettings) -> Site:
     binaries = kubernetes_programs(settings)
     version = _release(binaries, settings)
     gates = fitted_gates(version, parse_gates(settings.feature_gates or ""))
-    scheduler, built_on = scheduler_under_test(
+    scheduler = scheduler_under_test(
         folder, settings, settings.scheduler or binaries / KUBE_SCHEDULER, version
     )
-    versions = dict.fromkeys(("kube-apiserver", CONTROLLER_MANAGER), version) | {KUBE_SCHEDULER: built_on}
-    clients = [scheduler, _controller_manager(binaries, version, gates)]
+    lineup = Lineup(folder, version, gates, scheduler, _controller_manager(binaries, version, gates))
     if koord := _koord_scheduler(settings):
-        versions[KOORD_SCHEDULER] = release = koordinator.koordinator_release(settings, koord)
-        clients.append(koordinator.koordinator_program(folder, koord, release, version))
-    rules = {watched_rule_version(version, gates), watched_rule_version(built_on or version, scheduler.gates)}
-    servers = [_etcd(binaries, settings), _api_server(binaries, version, gates, {*filter(None, rules)})]
-
+        lineup.add_koordinator(settings, koord)
+    port = free_port()
+    servers = [_etcd(binaries, settings), _api_server(binaries, port, lineup)]
     credentials.write_certificates(folder)
-    credentials.write_api_credentials(folder, servers[1].port or 0)
+    credentials.write_api_credentials(folder, port)
     start_together(folder, servers)
-    cluster = ApiServerCluster.connect(folder.path / KUBECONFIG, CONTEXT)
-    require_rules_served(built_on or version, scheduler.gates, cluster.served_versions("DeviceTaintRule"))
-    if koord:
-        koordinator.install_kinds(cluster)
-    start_together(folder, clients)
-    extras = ["restart", "metrics", *served_extras(cluster, built_on or version, scheduler.gates)]
-    cluster.close()
-    return Site(
-        target="local",
-        kubeconfig=str(folder.path / KUBECONFIG),
-        context=CONTEXT,
-        kubernetes=str(version),
-        gates=common_gates(gates, scheduler.gates),
-        components={name: known and str(known) for name, known in versions.items()},
-        extras=[*extras, "koordinator"] if koord else extras,
-        scheduler_name=str(scheduler.scheduler_name),
-        folder=str(folder.path),
-        programs=[*servers, *clients],
-    )
+    with closing(ApiServerCluster.connect(folder.path / KUBECONFIG, CONTEXT)) as cluster:
+        site = lineup.start("local", cluster, CONTEXT, [])
+    return replace(site, programs=[*servers, *site.programs])
 
 
 def _release(binaries: Path, settings: TargetSettings) -> Version:
@@ -116,8 +97,7 @@ def _etcd(binaries: Path, settings: TargetSettings) -> ProgramSpec:
     return ProgramSpec("etcd", [str(binaries / "etcd"), *flags])
 
 
-def _api_server(binaries: Path, version: Version, gates: Gates, api_versions: set[str]) -> ProgramSpec:
-    port = free_port()
+def _api_server(binaries: Path, port: int, lineup: Lineup) -> ProgramSpec:
     flags = [
         *credentials.TLS_FLAGS,
         f"--secure-port={port}",
@@ -134,10 +114,10 @@ def _api_server(binaries: Path, version: Version, gates: Gates, api_versions: se
         "--service-account-signing-key-file=accounts.pem",
         "--enable-priority-and-fairness=false",
         "--profiling=false",
-        *(f"--runtime-config={api_version}=true" for api_version in sorted(api_versions)),
+        *(f"--runtime-config={api_version}=true" for api_version in sorted(lineup.api_versions())),
     ]
     command = [str(binaries / "kube-apiserver"), *flags]
-    return ProgramSpec("kube-apiserver", command, port, "/readyz", str(version), dict(gates))
+    return ProgramSpec("kube-apiserver", command, port, "/readyz", str(lineup.server), dict(lineup.gates))
 
 
 def _controller_manager(binaries: Path, version: Version, gates: Gates) -> ProgramSpec:
@@ -154,4 +134,6 @@ def _controller_manager(binaries: Path, version: Version, gates: Gates) -> Progr
         "--kube-api-burst=4000",
     ]
     command = [str(binaries / CONTROLLER_MANAGER), *flags]
-    return ProgramSpec(CONTROLLER_MANAGER, command, port, release=str(version), gates=dict(gates))
+    return ProgramSpec(
+        CONTROLLER_MANAGER, command, port, release=str(version), gates=dict(gates), version=str(version)
+    )

@@ -19,7 +19,6 @@ from schedspec.targets.folder import Folder
 from schedspec.targets.gate_flags import changed_gates, gate_flags, with_gates
 
 KUBE_SCHEDULER = "kube-scheduler"
-KOORD_SCHEDULER = "koord-scheduler"
 CONTROLLER_MANAGER = "kube-controller-manager"
 
 
@@ -36,6 +35,8 @@ class ProgramSpec:
     """The Kubernetes release whose gates it has, if that is known."""
     gates: dict[str, bool] = field(default_factory=dict)
     scheduler_name: str | None = None
+    version: str | None = None
+    """What reports and known issues take it for; None if that is not known."""
 
     def gate_flags(self, extra: Gates) -> list[str]:
         if not self.release:

@@ -13,9 +13,10 @@ from schedspec.cluster.node_guard import NodeGuardedCluster
 from schedspec.errors import InputError, SchedspecError
 from schedspec.kube.faults import Fault
 from schedspec.kube.gates import Gates
+from schedspec.kube.pods import KOORD_SCHEDULER
 from schedspec.targets.folder import Folder
 from schedspec.targets.pod_programs import ChartScheduler, StaticPod
-from schedspec.targets.programs import KOORD_SCHEDULER, HostProgram, Program, ProgramSpec
+from schedspec.targets.programs import HostProgram, Program, ProgramSpec
 from schedspec.targets.site import Site
 from schedspec.targets.turns import take_turn
 

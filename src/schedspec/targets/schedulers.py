@@ -40,8 +40,8 @@ def scheduler_under_test(
     binary: Path,
     server: Version,
     default_name: str = DEFAULT_SCHEDULER,
-) -> tuple[ProgramSpec, Version | None]:
-    """The program, and its release where that is known. Without one it is given the server's gates."""
+) -> ProgramSpec:
+    """One whose release is not known is given the server's gates."""
     release: Version | None = server
     if settings.scheduler:
         release = stamped_version(binary)
@@ -58,7 +58,8 @@ def scheduler_under_test(
     )
     if gated_as >= Version(1, 31) and not settings.scheduler:
         spec.health = "/readyz"
-    return spec, release
+    spec.version = str(release) if release else None
+    return spec
 
 
 def _config(settings: TargetSettings, default_name: str) -> Object:

@@ -54,11 +54,6 @@ def served_extras(cluster: ApiServerCluster, scheduler: Version, gates: Gates) -
     return [need for need, is_met in met.items() if is_met]
 
 
-def common_gates(server: Gates, scheduler: Gates) -> dict[str, bool]:
-    """A feature works only if both programs have it on."""
-    return {name: bool(server.get(name) and scheduler.get(name)) for name in {**server, **scheduler}}
-
-
 def image_release(image: str) -> Version | None:
     """The release that an image's tag names, if it names one."""
     try:

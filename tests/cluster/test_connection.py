@@ -1,0 +1,103 @@
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from schedspec.cluster.apiserver import ApiServerCluster
+from schedspec.cluster.connection import Connection
+from schedspec.errors import InputError, TargetError
+from schedspec.targets.credentials import CONTEXT, kubeconfig
+
+SECRET = "s3cr3t-t0ken"
+
+
+@pytest.fixture
+def admin(local_target):
+    config = json.loads(Path(local_target.site.kubeconfig).read_text())
+    return config["clusters"][0]["cluster"], config["users"][0]["user"]
+
+
+def written(folder, text):
+    file = folder / "kubeconfig"
+    file.write_bytes(text.encode() if isinstance(text, str) else text)
+    return file
+
+
+def test_the_current_context_is_never_assumed(tmp_path):
+    file = written(tmp_path, kubeconfig({"server": "https://127.0.0.1:1"}, {}))
+    with pytest.raises(InputError, match="never assumed"):
+        Connection(file, "")
+    with pytest.raises(InputError, match="no context 'prod', only: schedspec"):
+        Connection(file, "prod")
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(InputError, match="nowhere: there is no such kubeconfig"):
+        Connection(tmp_path / "nowhere", CONTEXT)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        f"- {SECRET}",
+        f"users:\n- name: a\n  user: {{token: {SECRET}: x}}\n",
+        kubeconfig({"server": "https://127.0.0.1:1"}, {"token": SECRET}).replace('"user": {', '"usr": {'),
+        kubeconfig({"server": "https://127.0.0.1:1"}, {"token": SECRET, "client-key": "absent.pem"}),
+        kubeconfig({}, {"token": SECRET}),
+    ],
+)
+def test_a_broken_kubeconfig_is_refused_without_being_quoted(tmp_path, text):
+    with pytest.raises(InputError) as refusal:
+        Connection(written(tmp_path, text), CONTEXT)
+    assert str(tmp_path) in str(refusal.value)
+    assert SECRET not in str(refusal.value)
+
+
+def test_a_kubeconfig_saved_on_windows_works_and_is_left_alone(admin, tmp_path):
+    content = b"\xef\xbb\xbf" + kubeconfig(*admin).replace("\n", "\r\n").encode()
+    file = written(tmp_path, content)
+    assert ApiServerCluster.connect(file, CONTEXT).list("Namespace")
+    assert file.read_bytes() == content
+
+
+def test_an_exec_plugin_is_run_again_once_its_token_has_expired(admin, tmp_path):
+    cluster, user = admin
+    version = "client.authentication.k8s.io/v1"
+    status = {"token": user["token"], "expirationTimestamp": "2020-01-01T00:00:00Z"}
+    answer = json.dumps({"apiVersion": version, "kind": "ExecCredential", "status": status})
+    script = f"open('runs', 'a').write('x'); print({answer!r})"
+    plugin = {"apiVersion": version, "command": sys.executable, "args": ["-c", script]}
+    connection = Connection(written(tmp_path, kubeconfig(cluster, {"exec": plugin})), CONTEXT)
+    assert connection.json("GET", "/api/v1/namespaces/default")["kind"] == "Namespace"
+    assert (tmp_path / "runs").read_text() == "xx"
+
+
+def test_the_kubeconfigs_proxy_is_used(proxy, tmp_path):
+    cluster = {"server": f"http://{proxy.address}", "proxy-url": f"http://{proxy.address}"}
+    assert (
+        Connection(written(tmp_path, kubeconfig(cluster, {})), CONTEXT).json("GET", "/version")["major"]
+        == "1"
+    )
+    assert proxy.requests == [f"GET http://{proxy.address}/version"]
+
+
+def test_the_environments_proxy_is_used_but_never_for_loopback(admin, proxy, tmp_path, monkeypatch):
+    for name in ("https_proxy", "HTTPS_PROXY"):
+        monkeypatch.setenv(name, f"http://{proxy.address}")
+    monkeypatch.setenv("no_proxy", "near.invalid")
+
+    def proxy_for(server):
+        return Connection(written(tmp_path, kubeconfig({"server": server}, {})), CONTEXT).configuration.proxy
+
+    assert proxy_for("https://far.invalid") == f"http://{proxy.address}"
+    assert proxy_for("https://near.invalid") is None
+    assert proxy_for(admin[0]["server"]) is None
+
+
+def test_a_server_that_is_not_trusted_is_refused_at_once(admin, tmp_path):
+    cluster, user = admin
+    connection = Connection(written(tmp_path, kubeconfig({"server": cluster["server"]}, user)), CONTEXT)
+    with pytest.raises(TargetError, match="does not trust"):
+        connection.json("GET", "/version")

@@ -1,0 +1,72 @@
+import fcntl
+import threading
+
+import pytest
+
+from schedspec.cluster.polling import comes_true
+from schedspec.errors import InputError
+from schedspec.targets.turns import take_turn
+from tests.targets.processes import python
+
+HOLDER = """
+import pathlib, sys
+from schedspec.targets.turns import take_turn
+with take_turn(pathlib.Path(sys.argv[1]), exclusive=True):
+    print(flush=True)
+    input()
+"""
+
+
+def enter(folder, log, name, exclusive):
+    def take():
+        with take_turn(folder, exclusive=exclusive):
+            log.append(name)
+
+    thread = threading.Thread(target=take, daemon=True)
+    thread.start()
+    return thread
+
+
+def somebody_waits(folder):
+    with (folder / "door.lock").open("w") as door:
+        try:
+            fcntl.flock(door, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def test_shared_turns_overlap_and_do_not_overtake_an_exclusive_one(tmp_path):
+    log = []
+    with take_turn(tmp_path, exclusive=False):
+        enter(tmp_path, log, "beside", exclusive=False).join(20)
+        threads = [enter(tmp_path, log, "exclusive", exclusive=True)]
+        assert comes_true(lambda: somebody_waits(tmp_path), 20)
+        threads.append(enter(tmp_path, log, "later", exclusive=False))
+        threads[1].join(0.2)
+        with take_turn(tmp_path, exclusive=False):
+            log.append("nested")
+    for thread in threads:
+        thread.join(20)
+    assert log == ["beside", "nested", "exclusive", "later"]
+
+
+def test_a_killed_holder_gives_its_turn_up(tmp_path):
+    log = []
+    with python("-c", HOLDER, tmp_path) as holder:
+        holder.stdout.readline()
+        waiter = enter(tmp_path, log, "entered", exclusive=False)
+        assert comes_true(lambda: somebody_waits(tmp_path), 20)
+        log.append("killed")
+    waiter.join(20)
+    assert log == ["killed", "entered"]
+
+
+@pytest.mark.parametrize(("outer", "inner"), [(False, True), (True, False), (True, True)])
+def test_a_turn_that_would_wait_for_itself_is_refused(tmp_path, outer, inner):
+    with (
+        take_turn(tmp_path, exclusive=outer),
+        pytest.raises(InputError),
+        take_turn(tmp_path, exclusive=inner),
+    ):
+        pass
