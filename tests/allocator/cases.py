@@ -4,7 +4,20 @@ from copy import deepcopy
 
 from tests.allocator.oracle import SELECTORS, Case, Gpu, Want
 
-FEATURES = "selectors errors all alternatives match distinct lists admin taints counters shares held".split()
+FEATURES = (
+    "selectors",
+    "errors",
+    "all",
+    "alternatives",
+    "match",
+    "distinct",
+    "lists",
+    "admin",
+    "taints",
+    "counters",
+    "shares",
+    "held",
+)
 _SAFE_SELECTORS = [selector for selector in SELECTORS if selector != "it.rare"]
 
 
@@ -63,7 +76,7 @@ def _random_claim(random, sometimes):
     def want(alone):
         where = random.choice(_SAFE_SELECTORS) if sometimes("selectors", 0.8) else None
         return Want(
-            count="all" if sometimes("all", 0.25) else random.choice([1, 1, 1, 2, 2, 3]),
+            count="all" if sometimes("all", 0.25) else random.choice([1, 1, 1, 1, 2, 2, 3]),
             where="it.rare" if sometimes("errors", 0.3) else where,
             memory=random.randint(1, 4) if sometimes("shares", 0.9) else None,
             admin=alone and sometimes("admin", 0.4),

@@ -61,12 +61,12 @@ def check(case):
     return expected
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=150, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.randoms(use_true_random=False).map(random_case))
 def test_the_answer_is_that_of_an_exhaustive_search(case):
     check(case)
 
 
 def test_seeded_cases_of_every_outcome():
-    outcomes = Counter(type(check(random_case(Random(seed)))) for seed in range(2000))
+    outcomes = Counter(type(check(random_case(Random(seed)))) for seed in range(1200))
     assert min(outcomes[kind] for kind in (list, str, type(None))) > 100

@@ -28,6 +28,7 @@ class Inventory:
         self._held: dict[Hashable, list[Object]] = {}
         self._views: dict[str, NodeView] = {}
         self._counters_left: dict[PoolId, dict[Pool, dict[CounterId, Amount]]] = {}
+        self._specimens: dict[Hashable, Device] | None = None
         for obj in objects:
             self.put(obj)
 
@@ -87,6 +88,14 @@ class Inventory:
         current = (found for each in slices if each.generation == newest for found in each.devices)
         return next((found for found in current if found.id == device), None)
 
+    def specimens(self) -> Iterable[Device]:
+        """One device of each kind. A selector that fails on any device most likely fails on one of these."""
+        if self._specimens is None:
+            self._specimens = {
+                kind: device for each in self._slices.values() for kind, device in each.specimens.items()
+            }
+        return self._specimens.values()
+
     def taints(self, device: Device) -> list[Object]:
         """The device's own taints and those that rules give it."""
         if not self.features.taints or not (self.rules or "taints" in device.spec):
@@ -113,5 +122,6 @@ class Inventory:
         return [pool for pool in pools if pool]
 
     def _slices_changed(self) -> None:
+        self._specimens = None
         self._views.clear()
         self._counters_left.clear()

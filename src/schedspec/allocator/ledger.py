@@ -6,10 +6,9 @@ from typing import NamedTuple
 from schedspec.allocator.capacity import capacity_of, consumption
 from schedspec.allocator.devices import CounterId, Device
 from schedspec.allocator.inventory import Inventory
-from schedspec.allocator.outcomes import AbortError, Stage
+from schedspec.allocator.outcomes import Stage
 from schedspec.allocator.pools import NodeView
 from schedspec.allocator.requests import Constraint, Option
-from schedspec.kube.objects import name_of
 from schedspec.kube.quantity import Amount
 from schedspec.kube.selectors import untolerated_taint
 
@@ -33,32 +32,12 @@ class Ledger:
         self._counters: dict[CounterId, Amount] | None = None
         self._overdrawn: set[tuple[str, str]] = set()
 
-    def is_offered(self, device: Device) -> bool:
-        """A scheduler that would not wait for binding conditions must leave such devices alone."""
-        return self.features.binding_conditions or not device.spec.get("bindingConditions")
-
     def mismatch(self, option: Option, device: Device) -> Stage | None:
-        """Runs the selectors in order, as far as the first that is false. Raises AbortError if one fails."""
-        if not self.is_offered(device):
+        """Whether the option does not mean this device. Raises AbortError if a selector fails on it."""
+        # A scheduler that would not wait for binding conditions must leave such devices alone.
+        if not self.features.binding_conditions and device.spec.get("bindingConditions"):
             return Stage.CLASS
-        for stage, expressions in (
-            (Stage.CLASS, option.class_selectors),
-            (Stage.SELECTORS, option.selectors),
-        ):
-            for expression in expressions:
-                verdict = device.verdict(expression)
-                if verdict is False:
-                    return stage
-                if verdict is not True:
-                    in_class = stage is Stage.CLASS
-                    owner = (
-                        f"class {name_of(option.device_class)}" if in_class else f"claim {option.claim_name}"
-                    )
-                    raise AbortError(
-                        f"{owner}: selector #{expressions.index(expression)} on device {device.id}:"
-                        f" CEL runtime error: {verdict}"
-                    )
-        return Stage.SELECTORS if device in self.view.elsewhere else None
+        return option.deselects(device) or (Stage.SELECTORS if device in self.view.elsewhere else None)
 
     def obstacle(self, option: Option, device: Device) -> Stage | None:
         """What keeps a device that matches, and is not in use, from being picked next."""
@@ -66,7 +45,7 @@ class Ledger:
             return Stage.TAINTS
         if not self._has_capacity(option, device):
             return Stage.CAPACITY
-        if device.counters and not self._has_counters(device):
+        if device.counters and not self.has_counters(device):
             return Stage.COUNTERS
         if self.breaks_constraint(option, device):
             return Stage.CONSTRAINTS
@@ -143,7 +122,7 @@ class Ledger:
             amounts[name] <= self.capacity_left(device, name) for name in amounts
         )
 
-    def _has_counters(self, device: Device) -> bool:
+    def has_counters(self, device: Device) -> bool:
         if not self.features.partitions:
             return False
         due, left = self.counters_due(device), self.counters_left()

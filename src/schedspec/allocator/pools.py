@@ -1,8 +1,10 @@
 """Resource pools as one node sees them: which slices count, and in what order devices are tried."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
 
 from schedspec.allocator.devices import CounterId, Device, reaches, read_counters, slice_devices
 from schedspec.allocator.features import Features
@@ -21,6 +23,16 @@ class Slice:
         self.generation: int = spec["pool"].get("generation", 0)
         self.node_name: str = spec.get("nodeName") or ""
         self.devices = slice_devices(obj)
+
+    @cached_property
+    def specimens(self) -> dict[Hashable, Device]:
+        """One device for each set of attribute names, attribute types and capacity names."""
+        found: dict[Hashable, Device] = {}
+        for device in self.devices:
+            attributes = device.spec.get("attributes") or {}
+            types = chain.from_iterable(attributes.values())
+            found[self.pool[0], *attributes, *types, None, *(device.spec.get("capacity") or ())] = device
+        return found
 
     def counts_for(self, node: Object, features: Features) -> bool:
         if self.spec.get("perDeviceNodeSelection"):

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from schedspec.allocator.devices import Device
 from schedspec.allocator.features import Features
-from schedspec.allocator.outcomes import AbortError
+from schedspec.allocator.outcomes import AbortError, Stage
 from schedspec.kube.objects import Object, dig, name_of
 from schedspec.kube.quantity import Amount, parse_quantity
 
@@ -40,6 +41,22 @@ class Option:
 
     def __str__(self) -> str:
         return f"claim {self.claim_name}, request {self.name}"
+
+    def deselects(self, device: Device) -> Stage | None:
+        """Runs the selectors in order, as far as the first that is false. Raises AbortError if one fails."""
+        for stage, expressions in ((Stage.CLASS, self.class_selectors), (Stage.SELECTORS, self.selectors)):
+            for expression in expressions:
+                verdict = device.verdict(expression)
+                if verdict is False:
+                    return stage
+                if verdict is not True:
+                    in_class = stage is Stage.CLASS
+                    owner = f"class {name_of(self.device_class)}" if in_class else f"claim {self.claim_name}"
+                    raise AbortError(
+                        f"{owner}: selector #{expressions.index(expression)} on device {device.id}:"
+                        f" CEL runtime error: {verdict}"
+                    )
+        return None
 
 
 Request = list[Option]

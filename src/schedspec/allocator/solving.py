@@ -9,7 +9,7 @@ from schedspec.allocator.pools import NodeView
 from schedspec.allocator.requests import Request
 from schedspec.allocator.search import Search
 
-DEFAULT_EFFORT = 50_000
+DEFAULT_EFFORT = 20_000
 """How many partial allocations may be examined for one node."""
 CANNOT_ALLOCATE = NoFit("cannot allocate all claims")
 _INVALID_POOLS = NoFit("invalid resource pools were encountered")

@@ -32,7 +32,7 @@ class Selector:
         tree = Tree(checked)
         check_literals(tree)
         self.gated = gated_features(tree)
-        self._names = names_read(tree)
+        self.names = names_read(tree)
         self._program = runner().deserialize(runnable(tree))
         self._verdicts: dict[bytes, Verdict] = {}
 
@@ -53,9 +53,9 @@ class Selector:
         return verdict
 
     def _read(self, named: Object | None) -> Object:
-        if not named or self._names is None:
+        if not named or self.names is None:
             return named or {}
-        return {name: value for name, value in named.items() if name.rpartition("/")[2] in self._names}
+        return {name: value for name, value in named.items() if name.rpartition("/")[2] in self.names}
 
     def _run(self, driver: str, shareable: bool, attributes: Object, capacity: Object) -> Verdict:
         try:

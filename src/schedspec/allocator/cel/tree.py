@@ -21,7 +21,7 @@ class Tree:
 
     def is_like(self, node: Any, *samples: str) -> bool:
         """Whether `node` has the type of one of these expressions."""
-        return self.types.get(node.id) in map(_type_of, samples)
+        return self.types.get(node.id, b"") in map(_type_of, samples)
 
     def is_domain_map(self, node: Any) -> bool:
         """Whether `node` is device.attributes or device.capacity, under whatever name."""

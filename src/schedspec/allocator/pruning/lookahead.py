@@ -7,9 +7,9 @@ from schedspec.allocator.ledger import Pick
 from schedspec.allocator.outcomes import OutOfEffortError
 from schedspec.allocator.pruning.bits import union
 from schedspec.allocator.pruning.model import Ask, Model
-from schedspec.allocator.pruning.propagation import Plan, propagate
+from schedspec.allocator.pruning.propagation import propagate
 from schedspec.allocator.pruning.solver import Solver
-from schedspec.allocator.pruning.state import State
+from schedspec.allocator.pruning.state import Plan, State
 from schedspec.allocator.search import Search
 
 

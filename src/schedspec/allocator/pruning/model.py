@@ -200,7 +200,7 @@ def _alike_together(devices: list[Device], attributes: list[str]) -> list[Device
 
     def place(device: Device) -> list[int]:
         counter_sets = frozenset(counter[:3] for counter in device.counters)
-        marks = [*((name, device.values(name)) for name in coarse_first), counter_sets]
+        marks: list[Hashable] = [*((name, device.values(name)) for name in coarse_first), counter_sets]
         return [ranks.setdefault(mark, len(ranks)) for mark in marks]
 
     return sorted(devices, key=place)

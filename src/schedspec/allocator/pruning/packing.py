@@ -1,14 +1,12 @@
 """Bounds for items of different sizes that must go into bins: shares, counters, and groups of devices."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from math import gcd
 
-from schedspec.allocator.pruning.bits import masks_by, members, union
+from schedspec.allocator.pruning.bits import members, union
 from schedspec.allocator.pruning.matching import match_groups
-from schedspec.allocator.pruning.model import Ask, Model
-from schedspec.allocator.pruning.state import State
 
 Item = tuple[int, int, int]
 """Its size, how many there are of it, and the devices that it could use."""
@@ -16,86 +14,7 @@ Bin = tuple[int, int]
 """Its room, and its devices."""
 
 _FINEST_GRAIN = 1 << 16
-
-
-class Measure:
-    """Resources that can be added up, such as every GPU's memory, in bins that no pick spans."""
-
-    def __init__(self, model: Model, resources: list[int]) -> None:
-        self._model, self._resources = model, set(resources)
-        self._is_counter = resources[0] < model.counter_count
-        blocks = model.blocks if self._is_counter else [model.users[each] for each in resources]
-        bins = ((block, [each for each in resources if model.users[each] & block]) for block in blocks)
-        self._bins = [(block, inside) for block, inside in bins if inside]
-        self._sizes: dict[object, list[tuple[int, int]]] = {}
-        self._smallest = {ask: self._by_size(ask) for ask in model.asks}
-
-    def size(self, ask: Ask, mask: int) -> int:
-        """The least that a pick from `mask` draws."""
-        for size, devices in self._smallest[ask]:
-            if devices & mask:
-                return size
-        return 0
-
-    def weight(self, ask: Ask) -> float:
-        """The part of the largest bin that one pick fills."""
-        room = max(sum(self._model.left[each] for each in inside) for _, inside in self._bins)
-        return self.size(ask, ask.mask) / room if room > 0 else 0
-
-    def holds(self, state: State) -> bool:
-        masks, counts, items = state.masks, state.counts, []
-        # A shareable device draws its counters once, so only a sole user can be charged for them.
-        free = _used_twice(state) & self._model.shareable | state.paid if self._is_counter else 0
-        for asks in state.needs.values():
-            ask = asks[0]
-            size, count, mask = self.size(ask, masks[ask.index]), counts[ask.index], masks[ask.index]
-            for ask in asks[1:]:
-                size = min(size, self.size(ask, masks[ask.index]))
-                count, mask = min(count, counts[ask.index]), mask | masks[ask.index]
-            if size and not mask & free:
-                items.append((size, count, mask))
-        live, left, users = union(item[2] for item in items), state.left, self._model.users
-        bins = [
-            (sum([left[each] for each in inside if users[each] & live]), block)
-            for block, inside in self._bins
-            if block & live
-        ]
-        return can_pack(items, bins)
-
-    def _by_size(self, ask: Ask) -> list[tuple[int, int]]:
-        if ask.is_trap:
-            return []
-        key = ask.mask, None if self._is_counter else id(ask.shares)
-        if key not in self._sizes:
-            sized = ((self._drawn(ask, device), device) for device in members(ask.mask))
-            self._sizes[key] = sorted(masks_by(sized).items())
-        return self._sizes[key]
-
-    def _drawn(self, ask: Ask, device: int) -> int:
-        draws = self._model.counters[device] if self._is_counter else ask.shares.get(device, ())
-        return sum([amount for resource, amount in draws if resource in self._resources])
-
-
-def measures(model: Model) -> Iterator[Measure]:
-    """Resources of one name. Also counters of one size, which are often the slices of one whole."""
-    alike: dict[object, list[int]] = {}
-    for resource, name in enumerate(model.names):
-        is_counter = resource < model.counter_count
-        alike.setdefault((is_counter, name), []).append(resource)
-        if is_counter:
-            alike.setdefault(model.left[resource], []).append(resource)
-    for resources in dict.fromkeys(map(tuple, alike.values())):
-        users = union(model.users[each] for each in resources)
-        if any(ask.mask and not ask.mask & ~users for ask in model.asks):
-            yield Measure(model, list(resources))
-
-
-def _used_twice(state: State) -> int:
-    once = twice = 0
-    for mask in state.masks if state.model.shareable else ():
-        twice |= once & mask
-        once |= mask
-    return twice
+"""The most units in a bin for which all sums of items are worked out."""
 
 
 def can_pack(items: Sequence[Item], bins: Sequence[Bin]) -> bool:
@@ -138,12 +57,7 @@ def _sizes_fit(items: list[Item], rooms: list[int]) -> bool:
     """Bin packing's bounds, as if any item could go into any bin."""
     sizes = sorted([size for size, count, _ in items for _ in range(count)])
     totals = [0, *accumulate(sizes)]
-    if rooms and max(rooms) < _FINEST_GRAIN:
-        # A bin is worth only as much as some of the items add up to.
-        sums, within = 1, (2 << max(rooms)) - 1
-        for size in sizes:
-            sums |= sums << size & within if size < _FINEST_GRAIN else 0
-        rooms = [(sums & (2 << room) - 1).bit_length() - 1 for room in rooms]
+    rooms = _fillable(rooms, sizes)
     if totals[-1] > sum(rooms):
         return False
     for start, size in enumerate(sizes):
@@ -158,3 +72,38 @@ def _sizes_fit(items: list[Item], rooms: list[int]) -> bool:
         if sum([room // size for room in rooms]) < sum([larger // size for larger in sizes[start:]]):
             return False
     return True
+
+
+def _fillable(rooms: list[int], sizes: list[int]) -> list[int]:
+    """A bin is worth only as much as some of the items add up to."""
+    largest = max(rooms, default=_FINEST_GRAIN)
+    if largest >= _FINEST_GRAIN:
+        return rooms
+    sums, within = 1, (2 << largest) - 1
+    for size in sizes:
+        if size <= largest:
+            sums |= sums << size & within
+    return [(sums & (2 << room) - 1).bit_length() - 1 for room in rooms]
+
+
+def wasteful_bins(items: list[Item], bins: list[Bin]) -> dict[int, int]:
+    """For each size, the bins in which it would leave more room unfilled than can be spared."""
+    unit = gcd(*[size for size, _, _ in items]) or 1
+    sizes = [size // unit for size, count, _ in items for _ in range(count)]
+    rooms = _fillable([room // unit for room, _ in bins], sizes)
+    slack = sum(rooms) - sum(sizes)
+    if slack >= max(sizes, default=0):
+        return {}
+    wasteful = {}
+    for size in set(sizes):
+        others = sizes[:]
+        others.remove(size)
+        filled = _fillable([max(room - size, 0) for room in rooms], others)
+        wasteful[size * unit] = union(
+            [
+                devices
+                for (_, devices), room, rest in zip(bins, rooms, filled, strict=True)
+                if room - size - rest > slack
+            ]
+        )
+    return wasteful

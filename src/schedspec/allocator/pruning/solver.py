@@ -2,51 +2,80 @@
 
 from collections import Counter
 from collections.abc import Hashable
+from math import sqrt
 
 from schedspec.allocator.outcomes import OutOfEffortError
-from schedspec.allocator.pruning.bits import lowest, members, union
+from schedspec.allocator.pruning.bits import lowest, union
+from schedspec.allocator.pruning.measures import measures
 from schedspec.allocator.pruning.model import Ask, Model, Tie
-from schedspec.allocator.pruning.packing import measures
-from schedspec.allocator.pruning.propagation import Plan, bound_by, propagate
-from schedspec.allocator.pruning.state import State
+from schedspec.allocator.pruning.propagation import propagate
+from schedspec.allocator.pruning.state import Plan, State
 from schedspec.allocator.pruning.symmetry import Symmetry, twin_asks, twin_requests, twin_ties
+
+_VALUES_FIRST = 3
+"""How much more urgent it is to settle a matchAttribute than to pick as many devices."""
 
 
 class Solver:
     def __init__(self, model: Model, effort: int) -> None:
-        self._model, self.effort = model, effort
-        self.symmetry = Symmetry(model)
-        self.measures = list(measures(model))
+        self._model, self._effort = model, effort
+        self._symmetry = Symmetry(model)
+        self._measures = list(measures(model))
         self._weights = [
-            max((measure.weight(ask) for measure in self.measures), default=0) or 1 for ask in model.asks
+            max((measure.weight(ask) for measure in self._measures), default=0) or 1 for ask in model.asks
         ]
+        self._drawing = union(model.users) | model.shareable
+        self._apart = {ask for ask in model.asks if any(tie.constraint.distinct for tie in ask.ties)}
         self._hopeless: set[Hashable] = set()
-        self._failures: Counter[int] = Counter()
+        self._false_alarms: Counter[Tie | int] = Counter()
+        self._failures: Counter[Tie | int] = Counter()
 
     def spend(self) -> None:
-        self.effort -= 1
-        if self.effort < 0:
+        self._effort -= 1
+        if self._effort < 0:
             raise OutOfEffortError
 
     def complete(self, state: State, earlier: Plan) -> Plan | None:
         """A plan that serves every need, found sooner if it is much like `earlier`. The state is narrowed."""
-        keys = []
+        keys: list[Hashable] = []
         while True:
             self.spend()
-            keys.append(state.key())
-            guess = None if keys[-1] in self._hopeless else propagate(state, self.measures)
+            guess = propagate(state, self._measures)
             if guess is None:
-                self._hopeless.update(keys)
-                return None
-            plan = self.greedily(state, earlier | guess) if len(keys) == 1 else None
-            if plan is None:
-                plan = self._branch(state, earlier)
-            if plan is not None:
+                break
+            keys.append(self._symmetry.key(state))
+            if keys[-1] in self._hopeless:
+                break
+            choice = self._choose(state)
+            is_worth_a_try = len(keys) == 1 or choice is None
+            if is_worth_a_try and (plan := self.greedily(state, earlier | guess)) is not None:
                 return plan
+            if choice is None:  # Admin access can defeat the guess.
+                choice = next(iter(state.needs))
+            effort = self._effort
+            if (plan := self._try(state, choice, earlier)) is not None:
+                return plan
+            self._failures[choice] += 1
+            if effort - self._effort > 1 and self._fails_without(state, choice, earlier):
+                break
+        self._hopeless.update(keys)
+        return None
+
+    def _fails_without(self, state: State, choice: Tie | int, earlier: Plan) -> bool:
+        """Whether the trouble lies elsewhere, so that no other way to make this choice can help."""
+        if self._false_alarms[choice] > 1:
+            return False
+        relaxed = state.copy()
+        for asks in state.bound_by(choice) if isinstance(choice, Tie) else [state.needs[choice]]:
+            relaxed.drop(asks)
+        fails = self.complete(relaxed, earlier) is None
+        self._false_alarms[choice] += -2 if fails else 1
+        return fails
 
     def greedily(self, state: State, preferred: Plan) -> Plan | None:
         """One try with no going back: the preferred devices first, then the first that will do."""
-        state, plan = state.copy(), {}
+        state = state.copy()
+        plan: Plan = {}
         masks, counts = state.masks, state.counts
         needs = sorted(state.needs.values(), key=lambda asks: -self._urgency(state, asks))
         for only_preferred in (True, False):
@@ -71,34 +100,34 @@ class Solver:
             ease += state.masks[ask.index].bit_count() / (state.counts[ask.index] * self._weights[ask.index])
         return 1 / ease if ease else 0
 
-    def _branch(self, state: State, earlier: Plan) -> Plan | None:
-        """Tries one choice. If that fails, it is struck from the state with all that are like it."""
-        asks = max(
-            state.needs.values(),
-            key=lambda asks: self._urgency(state, asks) * (1 + self._failures[asks[0].request]) ** ALPHA,
-            default=None,
-        )
-        if asks is None:
-            return {}
-        ask = next((each for each in asks if each.index in earlier), asks[0])
-        unsettled = [
-            tie
-            for tie in self._model.ties.values()
-            if not tie.constraint.distinct and len(state.values[tie.index]) > 1 and bound_by(state, tie)
-        ]
-        if unsettled:
-            plan = self._try_value(
-                state, max(unsettled, key=lambda tie: self._tie_urgency(state, tie)), earlier
-            )
-        elif len(asks) > 1:
-            plan = self._try_alternative(state, ask, earlier)
-        else:
-            plan = self._try_device(state, ask, earlier)
-        self._failures[ask.request] += plan is None
-        return plan
+    def _choose(self, state: State) -> Tie | int | None:
+        """The most urgent of the values and requests that matching alone cannot settle."""
+        masks, counts = state.masks, state.counts
+        urgencies: dict[Tie | int, float] = {}
+        for tie in self._model.ties.values():
+            if (
+                not tie.constraint.distinct
+                and len(state.values[tie.index]) > 1
+                and (needs := state.bound_by(tie))
+            ):
+                size = sum([counts[asks[0].index] for asks in needs])
+                urgencies[tie] = (
+                    _VALUES_FIRST * size / union([masks[index] for index in tie.asks]).bit_count()
+                )
+        for request, asks in state.needs.items():
+            if len(asks) > 1 or masks[asks[0].index] & self._drawing or asks[0] in self._apart:
+                urgencies[request] = self._urgency(state, asks)
+        return max(urgencies, key=lambda each: urgencies[each] * sqrt(1 + self._failures[each]), default=None)
 
-    def _tie_urgency(self, state: State, tie: Tie) -> float:
-        return sum(state.counts[index] for index in tie.asks) / len(state.values[tie.index])
+    def _try(self, state: State, choice: Tie | int, earlier: Plan) -> Plan | None:
+        """Tries one way to make the choice. If that fails, it is struck from the state with all like it."""
+        if isinstance(choice, Tie):
+            return self._try_value(state, choice, earlier)
+        asks = state.needs[choice]
+        if len(asks) == 1:
+            return self._try_device(state, asks[0], earlier)
+        ask = min(asks, key=lambda each: (each.index not in earlier, each.count))
+        return self._try_alternative(state, ask, earlier)
 
     def _try_value(self, state: State, tie: Tie, earlier: Plan) -> Plan | None:
         groups, preferred = state.values[tie.index], union(earlier.get(index, 0) for index in tie.asks)
@@ -106,7 +135,7 @@ class Solver:
         child = state.copy()
         child.settle(tie, (group,))
         if (plan := self.complete(child, earlier)) is None:
-            alike = self.symmetry.orbit(state, lowest(group)) if tie.attribute.is_scalar else 0
+            alike = self._symmetry.orbit(state, lowest(group)) if tie.attribute.is_scalar else 0
             others = tuple(each for each in groups if each != group and not each & alike)
             for twin in list(twin_ties(state, tie)):
                 state.settle(twin, others)
@@ -134,8 +163,4 @@ class Solver:
     def strike(self, state: State, ask: Ask, device: int) -> None:
         """Records that the ask cannot have the device, and all that follows by symmetry."""
         twins = twin_asks(state, ask) if len(state.needs[ask.request]) == 1 else [ask.index]
-        state.narrow(twins, ~self.symmetry.orbit(state, device))
-
-
-
-ALPHA = 0
+        state.narrow(twins, ~self._symmetry.orbit(state, device))

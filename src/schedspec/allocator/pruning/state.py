@@ -1,11 +1,15 @@
 """What is still needed, and what is still possible, after some picks."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
 from schedspec.allocator.pruning.bits import union
+from schedspec.allocator.pruning.matching import Demand
 from schedspec.allocator.pruning.model import Ask, Model, Tie
+
+Plan = dict[int, int]
+"""Devices for each ask."""
 
 
 @dataclass(slots=True)
@@ -37,13 +41,34 @@ class State:
         lists = self.counts[:], self.masks[:], self.left[:], self.values[:]
         return State(self.model, self.needs.copy(), *lists, self.spare, self.paid)
 
-    def key(self) -> Hashable:
-        """Equal for states with the same future, however they were reached."""
-        live = union(self.masks)
-        left = [left for left, users in zip(self.left, self.model.users, strict=True) if users & live]
-        ties = self.model.ties.values()
-        lists = [self.values[tie.index] for tie in ties if not tie.attribute.is_scalar]
-        return *self.masks, *self.counts, *left, *lists, *self.spare.values(), self.paid & live
+    def demand(self, asks: list[Ask]) -> Demand:
+        """The least that a request needs, from all that it might use."""
+        if len(asks) == 1:
+            return self.counts[asks[0].index], self.masks[asks[0].index]
+        return min([self.counts[ask.index] for ask in asks]), union([self.masks[ask.index] for ask in asks])
+
+    def bound_by(self, tie: Tie) -> list[list[Ask]]:
+        """The requests that the tie covers whichever alternative is chosen."""
+        asks = self.model.asks
+        requests = dict.fromkeys([asks[index].request for index in tie.asks if self.counts[index]])
+        needs = [self.needs[request] for request in requests]
+        return [need for need in needs if len(need) == 1 or all(tie in ask.ties for ask in need)]
+
+    def exclusive(self, needs: Iterable[list[Ask]]) -> list[list[Ask]]:
+        """Those of these requests that no shareable device could serve."""
+        shareable = self.model.shareable
+        return [asks for asks in needs if not (shareable and self.demand(asks)[1] & shareable)]
+
+    def rival_sets(self) -> list[list[list[Ask]]]:
+        """Sets of requests in which no two can have the same device. The first has all without admin access."""
+        needs = self.exclusive(self.needs.values())
+        if not self.model.has_admin:
+            return [needs]
+        sets = [[asks for asks in needs if not asks[0].option.admin]]
+        for claim in {asks[0].option.claim for asks in needs if asks[0].option.admin}:
+            own = [asks for asks in needs if asks[0].option.claim == claim]
+            sets.append(own + [asks for asks in sets[0] if asks[0].option.claim > claim])
+        return sets
 
     def keep(self, request: int, asks: list[Ask]) -> None:
         """Rules out a request's other alternatives."""
@@ -54,6 +79,12 @@ class State:
         if asks and (growth := min(ask.extra for ask in asks) - min(ask.extra for ask in before)):
             claim = asks[0].option.claim
             self.spare = {**self.spare, claim: self.spare[claim] - growth}
+
+    def drop(self, asks: list[Ask]) -> None:
+        """Makes the problem easier by one request."""
+        for ask in asks:
+            self.counts[ask.index] = self.masks[ask.index] = 0
+        del self.needs[asks[0].request]
 
     def can_take(self, ask: Ask, device: int) -> bool:
         return bool(self.masks[ask.index] >> device & 1) and self.within_limit(ask)
@@ -71,8 +102,7 @@ class State:
         self.counts[ask.index] -= 1
         masks[ask.index] &= others
         if not self.counts[ask.index]:
-            masks[ask.index] = 0
-            del self.needs[ask.request]
+            self.drop([ask])
         if self.model.shareable >> device & 1:
             self._share(ask, device)
         else:

@@ -1,10 +1,10 @@
 """Devices, requests and claims that can stand in for each other, so that one failure answers for all."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from schedspec.allocator.pruning.bits import lowest, members, merge_overlapping
+from schedspec.allocator.pruning.bits import lowest, members, merge_overlapping, union
 from schedspec.allocator.pruning.model import Ask, Draws, Model, Tie
 from schedspec.allocator.pruning.state import State
 
@@ -27,11 +27,21 @@ class Symmetry:
         partitions = [[1 << device for device in range(len(model.devices))], model.blocks]
         scalars = [each.groups for each in model.attributes.values() if each.is_scalar]
         partitions += [merge_overlapping([*model.blocks, *groups]) for groups in scalars]
+        masks = sorted({mask for partition in partitions for mask in partition}, key=int.bit_count)
+        return [family for family in self._by_shape(masks) if len(family) > 1]
+
+    @cached_property
+    def _drawing(self) -> list[list[_Block]]:
+        """The blocks that have counters or capacity, each in just one family."""
+        users = union(self._model.users)
+        return self._by_shape([block for block in self._model.blocks if block & users])
+
+    def _by_shape(self, masks: list[int]) -> list[list[_Block]]:
         families: dict[Hashable, list[_Block]] = {}
-        for mask in sorted({mask for partition in partitions for mask in partition}, key=int.bit_count):
+        for mask in masks:
             shape, resources = self._shape(mask)
             families.setdefault(shape, []).append(_Block(mask, lowest(mask), resources))
-        return [family for family in families.values() if len(family) > 1]
+        return list(families.values())
 
     def _shape(self, block: int) -> tuple[Hashable, list[int]]:
         """A block's make-up, in which what is private to it goes by position and all else by identity."""
@@ -69,17 +79,38 @@ class Symmetry:
         ]
         return (block >> start, (block & model.shareable) >> start, *draws, *values), list(private)
 
+    def key(self, state: State) -> Hashable:
+        """Equal only for states with the same future, however they were reached and whichever block is which."""
+        masks = {mask: at for at, mask in enumerate(dict.fromkeys(state.masks))}
+        live, rest = union(masks), -1
+        parts: list[Hashable] = []
+        for family in self._drawing:
+            parts.append(tuple(sorted([self._condition(state, block, masks, live) for block in family])))
+            rest &= ~union([block.mask for block in family])
+        ties = self._model.ties.values()
+        parts += [state.values[tie.index] for tie in ties if not tie.attribute.is_scalar]
+        parts += [mask & rest for mask in masks]
+        return tuple(map(masks.get, state.masks)), tuple(state.counts), *state.spare.values(), *parts
+
+    def _condition(self, state: State, block: _Block, masks: Iterable[int], live: int) -> tuple[int, ...]:
+        """How a block stands now, leaving out resources that nothing could still draw on."""
+        devices, start, resources = block
+        if not devices & live:
+            return ()
+        users, left = self._model.users, state.left
+        return (
+            (state.paid & devices & live) >> start,
+            *[(mask & devices) >> start for mask in masks],
+            *[left[resource] if users[resource] & live else 0 for resource in resources],
+        )
+
     def orbit(self, state: State, device: int) -> int:
         """The devices that could swap places with this one, each along with its block, and change nothing."""
-        orbit, masks, left = 1 << device, {*state.masks, state.paid} - {0}, state.left
-
-        def condition(block: _Block) -> tuple[int, ...]:
-            in_masks = [(mask & block.mask) >> block.start for mask in masks]
-            return *in_masks, *[left[resource] for resource in block.resources]
-
+        orbit, masks = 1 << device, set(state.masks) - {0}
+        live = union(masks)
         for family in self._families:
             if reached := [block for block in family if block.mask & orbit]:
-                conditions = [condition(block) for block in family]
+                conditions = [self._condition(state, block, masks, live) for block in family]
                 places: dict[Hashable, int] = {}
                 for block in reached:
                     own = conditions[family.index(block)]
@@ -116,14 +147,13 @@ def twin_ties(state: State, tie: Tie) -> Iterator[Tie]:
     """The same constraint in each claim that has the same needs as its own. It is among them."""
     model = state.model
 
+    def traits(ask: Ask) -> Hashable:
+        ties = [(each.constraint[1:], state.values[each.index]) for each in ask.ties]
+        return ask.is_trap, state.counts[ask.index], state.masks[ask.index], id(ask.shares), *ties
+
     def outline(claim: int) -> list[Hashable]:
         needs = [asks for asks in state.needs.values() if asks[0].option.claim == claim]
-        return [state.spare[claim] if len(asks) > 1 else None for asks in needs] + [
-            (position, ask.is_trap, state.counts[ask.index], state.masks[ask.index])
-            + (id(ask.shares), *((each.constraint[1:], state.values[each.index]) for each in ask.ties))
-            for position, asks in enumerate(needs)
-            for ask in asks
-        ]
+        return [(state.spare[claim] if len(asks) > 1 else None, *map(traits, asks)) for asks in needs]
 
     yield tie
     wanted = outline(tie.constraint.claim)

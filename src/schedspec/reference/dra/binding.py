@@ -3,6 +3,7 @@
 from schedspec.allocator.results import write_allocations
 from schedspec.allocator.usage import allocation_results
 from schedspec.errors import ApiError
+from schedspec.kube.builders import CLAIM_FINALIZER
 from schedspec.kube.faults import FaultPoint
 from schedspec.kube.objects import Key, Object, key_of, name_of
 from schedspec.reference.dra import claims
@@ -112,12 +113,12 @@ class ClaimBinding(ReservePlugin, PreBindPlugin):
         if allocation and stored:
             raise _changed(claim, "allocated elsewhere")
         if allocation and not claims.has_finalizer(claim):
-            finalizers = [*(metadata.get("finalizers") or ()), claims.FINALIZER]
+            finalizers = [*(metadata.get("finalizers") or ()), CLAIM_FINALIZER]
             claim = self.store.put({**claim, "metadata": {**metadata, "finalizers": finalizers}})
+        if allocation and self.features.binding_conditions:
+            allocation = {**allocation, "allocationTimestamp": self.handle.timestamp()}
         if not (allocation := allocation or stored):
             raise _changed(claim, "deallocated elsewhere")
-        if self.features.binding_conditions and not allocation.get("allocationTimestamp"):
-            allocation = {**allocation, "allocationTimestamp": self.handle.timestamp()}
         try:
             self.handle.check_fault(FaultPoint.CLAIM_STATUS, pod.namespace, key.name)
             return self.store.put(claims.reserved_for(claim, pod.pod, allocation))

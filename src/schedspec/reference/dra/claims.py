@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from schedspec.allocator.requests import claim_requests
 from schedspec.errors import ApiError
+from schedspec.kube.builders import CLAIM_FINALIZER
 from schedspec.kube.faults import FaultPoint
 from schedspec.kube.objects import Key, Object, dig, key_of, name_of
 from schedspec.reference.handle import Handle
 from schedspec.reference.store import Store
 
 PLUGIN_NAME = "DynamicResources"
-FINALIZER = "resource.kubernetes.io/delete-protection"
 MAX_RESERVATIONS = 256
 
 
@@ -136,9 +136,9 @@ def deallocate(store: Store, claim: Object) -> None:
 
 
 def has_finalizer(claim: Object) -> bool:
-    return FINALIZER in (claim["metadata"].get("finalizers") or ())
+    return CLAIM_FINALIZER in (claim["metadata"].get("finalizers") or ())
 
 
 def remove_finalizer(store: Store, claim: Object) -> None:
-    others = [each for each in claim["metadata"].get("finalizers") or () if each != FINALIZER]
+    others = [each for each in claim["metadata"].get("finalizers") or () if each != CLAIM_FINALIZER]
     store.patch(key_of(claim), {"metadata": {"finalizers": others or None}})

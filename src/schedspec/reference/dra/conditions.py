@@ -26,7 +26,7 @@ def readiness(claim: Object, now: float) -> Readiness:
     for result in allocation_results(claim):
         if not result.get("bindingConditions"):
             continue
-        met = _true_conditions(claim, result)
+        met = true_conditions(claim, result)
         for failure in result.get("bindingFailureConditions") or ():
             if failure in met:
                 cause = (
@@ -42,7 +42,7 @@ def readiness(claim: Object, now: float) -> Readiness:
     return PENDING
 
 
-def _true_conditions(claim: Object, result: Object) -> dict[str, Object]:
+def true_conditions(claim: Object, result: Object) -> dict[str, Object]:
     for entry in dig(claim, "status", "devices") or ():
         same_share = entry.get("shareID") in (None, result.get("shareID"))
         if same_share and allocated_device(entry) == allocated_device(result):

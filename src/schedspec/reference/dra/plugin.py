@@ -8,6 +8,7 @@ from schedspec.allocator.solving import solve
 from schedspec.allocator.usage import allocation_results
 from schedspec.kube.objects import Object, annotations_of, dig, key_of
 from schedspec.kube.selectors import selects_node
+from schedspec.reference.dra import screening
 from schedspec.reference.dra.attempt import Attempt, Placement
 from schedspec.reference.dra.binding import ClaimBinding, unwritten_claim
 from schedspec.reference.dra.claims import (
@@ -28,15 +29,23 @@ from schedspec.reference.framework import (
     PostFilterPlugin,
     PreEnqueuePlugin,
     PreFilterPlugin,
+    ScreenPlugin,
 )
 from schedspec.reference.infos import NodeInfo, PodInfo, fingerprint
+from schedspec.reference.search import ALL_EXAMINED
 from schedspec.reference.status import SKIP, Status, error, unresolvable, unschedulable
 
 _NOT_AVAILABLE = unresolvable("resourceclaim not available on the node")
 
 
 class DynamicResources(
-    ClaimBinding, PreEnqueuePlugin, PreFilterPlugin, FilterPlugin, PostFilterPlugin, NormalizePlugin
+    ClaimBinding,
+    PreEnqueuePlugin,
+    PreFilterPlugin,
+    ScreenPlugin,
+    FilterPlugin,
+    PostFilterPlugin,
+    NormalizePlugin,
 ):
     weight = 2
 
@@ -79,6 +88,10 @@ class DynamicResources(
             )
             attempt.generated = next(leftovers, None)
             state.supplied = frozenset(resources)
+        if len(self.handle.cache.nodes) > ALL_EXAMINED and screening.may_fail(
+            attempt.requests, self.inventory
+        ):
+            state.exhaustive = True
         state[self.name] = attempt
         return None
 
@@ -113,6 +126,12 @@ class DynamicResources(
                 ),
             )
         )
+
+    def sign_screen(self, state: CycleState, pod: PodInfo) -> Hashable:
+        return screening.outline(state[self.name].requests)
+
+    def screen(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> bool:
+        return screening.has_enough(state[self.name].requests, self.inventory, node.node)
 
     def filter(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> Status | None:
         attempt: Attempt = state[self.name]
