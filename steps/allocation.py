@@ -92,6 +92,7 @@ def _amounts(quantities: dict[str, str]) -> dict[str, Amount]:
 @then('claim "{name}" is not allocated')
 def is_unallocated(context: Context, name: str) -> None:
     """It has no allocation, or comes to have none."""
+    evidence.await_attempts(context.sandbox)
     expected = f'claim "{name}" is not allocated'
     actual = claim_named(context, name)
     evidence.expect(
@@ -127,6 +128,7 @@ def is_reserved(context: Context, name: str, pods: list[str] | None = None) -> N
     def consumers(claim: Object) -> list[str]:
         return sorted(consumer["name"] for consumer in dig(claim, "status", "reservedFor") or ())
 
+    evidence.await_attempts(context.sandbox)
     evidence.expect(
         context.sandbox,
         "ResourceClaim",
@@ -141,6 +143,7 @@ def is_reserved(context: Context, name: str, pods: list[str] | None = None) -> N
 def claims_exist(context: Context, count: int) -> None:
     """Counts the scenario's claims, generated ones included."""
     sandbox = context.sandbox
+    evidence.await_attempts(sandbox)
     sandbox.catch_up("ResourceClaim")
     if not sandbox.until(lambda: len(sandbox.objects("ResourceClaim")) == count):
         sandbox.prove_seen(afresh=True)

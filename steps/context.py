@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from schedspec.cluster.sandbox import Sandbox
-from schedspec.errors import InputError, SchedspecError
+from schedspec.errors import InputError, SchedspecError, StepFailed
 from schedspec.kube.documents import parse_documents
+from schedspec.kube.gates import GATES
 from schedspec.kube.objects import Object, merged
 from schedspec.targets.interface import Target
 from schedspec.verify.invariants import check_history
@@ -50,7 +51,15 @@ class Context:
 
     def explain(self, error: SchedspecError) -> str:
         """Why the object of a failed step stands as it does, or "" if there is nothing to add."""
-        return ""
+        # Explaining is rare, and slow to import.
+        from schedspec.explore.explain.explaining import Source, explain_step
+
+        if not isinstance(error, StepFailed) or error.subject is None:
+            return ""
+        capabilities = self.sandbox.capabilities
+        gates = {name: on for name, on in capabilities.gates.items() if name in GATES}
+        source = Source(modelled=not capabilities.is_real, kubernetes=str(capabilities.kubernetes))
+        return explain_step(self.sandbox.objects(), gates, *error.subject, source)
 
 
 def yaml_map(text: str) -> Object:

@@ -19,7 +19,7 @@ from schedspec.kube.pods import is_placed, parse_resources, rejection_of
 from .context import Context
 from .patterns import FIELDS, Field, Refinement, Traits
 from .placement import bound_pod
-from .pods import _with_host_port as with_host_port
+from .pods import with_host_port
 from .registry import given, then
 
 FIELDS["phase"] = Field(lambda: "|".join(PHASES), str, ", ".join(PHASES))

@@ -7,7 +7,9 @@ from schedspec.cluster import evidence
 from schedspec.cluster.helpers import await_budget, await_release
 from schedspec.errors import ApiError, InputError, StepFailed
 from schedspec.kube.documents import parse_documents
-from schedspec.kube.objects import Object, dig, name_of, revision_of
+from schedspec.kube.manifests import gather, sources_at
+from schedspec.kube.objects import Object, dig, merged, name_of, revision_of
+from schedspec.kube.pods import DEFAULT_SCHEDULER
 
 from .claims import claim_named
 from .context import Context, yaml_map
@@ -26,9 +28,15 @@ def add_objects(context: Context, doc: str) -> None:
 @given('the objects in "{file}"[ are added]')
 def add_file(context: Context, file: str) -> None:
     """Creates the manifests of a file or folder, found relative to the feature file."""
-    from schedspec.kube.manifests import read_manifests
+    manifests = gather(sources_at([context.folder / file]), context.sandbox.capabilities.gates)
+    _create_all(context, [_for_a_sandbox(obj) for obj in manifests.objects])
 
-    _create_all(context, read_manifests([context.folder / file]).objects)
+
+def _for_a_sandbox(obj: Object) -> Object:
+    """Without the owners of another cluster, and the defaults in whose place a sandbox has its own."""
+    defaults = {"schedulerName": DEFAULT_SCHEDULER, "terminationGracePeriodSeconds": 30}
+    spec = {field: None for field, value in defaults.items() if dig(obj, "spec", field) == value}
+    return merged(obj, {"metadata": {"ownerReferences": None}, **({"spec": spec} if spec else {})})
 
 
 def _manifest(document: Any) -> Object:
@@ -81,6 +89,7 @@ def has(context: Context, kind: str, name: str, doc: str) -> None:
     A list must match item by item, `null` means absent or empty, and `<any>` means present.
     """
     wanted = yaml_map(doc)
+    evidence.await_attempts(context.sandbox)
     evidence.expect(
         context.sandbox,
         kind,

@@ -39,7 +39,7 @@ FIELDS = {
     "pairs": _field(_QUOTED, spelling.pairs, "app=web, tier=db"),
     "taints": _field(_QUOTED, spelling.taints, "broken=fan:NoSchedule, old:NoExecute"),
     "tolerations": _field(_QUOTED, spelling.tolerations, "broken, old=yes:NoExecute, hot:NoExecute:30s, *"),
-    "amounts": _field(f"{_AMOUNT}(?:(?:,| and) {_AMOUNT})*", spelling.amounts, "2 cpu and 4Gi memory"),
+    "amounts": _field(f"{_AMOUNT}(?:(?:,| and) {_AMOUNT})*+", spelling.amounts, "2 cpu and 4Gi memory"),
     "kind": _field(
         "|".join(spelling.KIND_WORDS), spelling.KIND_WORDS.__getitem__, ", ".join(spelling.KIND_WORDS)
     ),
@@ -111,7 +111,8 @@ class Traits:
         return declare
 
     def _regex(self) -> str:
-        return f"(?:{self._JOINT}(?:{'|'.join(p.source(named=False) for p in self.phrases)})){self._repeat}"
+        phrases = "|".join(phrase.source(named=False) for phrase in self.phrases)
+        return f"(?:{self._JOINT}(?:{phrases})){self._repeat}"
 
     def _convert(self, text: str) -> Refinement:
         calls = []

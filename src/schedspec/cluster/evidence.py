@@ -54,6 +54,13 @@ def expect(
     return obj
 
 
+def await_attempts(sandbox: Sandbox) -> None:
+    """For a check that may be true already: a pod on which the scheduler is still silent gets its turn first."""
+    queued = (*sandbox.objects("Pod"), *sandbox.objects("Reservation"))
+    if any(not is_placed(obj) and rejection_of(obj) is None for obj in queued):
+        sandbox.prove_seen(afresh=True)
+
+
 def placed(sandbox: Sandbox, kind: str, name: str) -> Object:
     require_known(sandbox, kind, name)
     sandbox.until(lambda: (obj := sandbox.get(kind, name)) is None or is_placed(obj))

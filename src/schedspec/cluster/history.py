@@ -28,7 +28,6 @@ class History:
 
     def forget_past(self) -> None:
         self._changes.clear()
-        self.revisions = {key: self.revisions[key] for key in self.current}
 
     def __iter__(self) -> Iterator[Change]:
         return iter(self._changes)

@@ -43,6 +43,7 @@ class Sandbox:
         """What must be undone before the sandbox is torn down, such as a fault."""
         self._witness = witness
         self._unseen: set[str] = set()
+        self._unshown: list[tuple[tuple[str, str], int]] = []
         self._in_batch = False
 
     @property
@@ -133,19 +134,19 @@ class Sandbox:
         kinds = (kind,) if kind else KINDS.keys() - {"Event"}
         return [obj for obj in self.history.current.values() if obj["kind"] in kinds]
 
-    def until(self, condition: Callable[[], T], timeout: float = TIMEOUTS.outcome) -> T:
+    def until(self, condition: Callable[[], T], timeout: float | None = None) -> T:
         """Follows the watch until `condition` gives something true or time is up, and returns its last value."""
 
         def checked() -> T:
             self.workspace.check()
             return condition()
 
-        return self.workspace.until(checked, timeout)
+        return self.workspace.until(checked, TIMEOUTS.outcome if timeout is None else timeout)
 
     def sync(self) -> None:
         """Waits until the history holds the scenario's own writes, and takes in all else that has arrived."""
-        for key, obj in list(self.written.items()):
-            self._await_revision(key, revision_of(obj))
+        while self._unshown:
+            self._await_revision(*self._unshown.pop())
         while self.workspace.poll(0):
             pass
 
@@ -188,7 +189,9 @@ class Sandbox:
     def _wrote(self, full: Object, sent: Object) -> Object:
         self.finalizers.update(dig(sent, "metadata", "finalizers") or ())
         obj = widen(self.naming.shorten(full))
-        self.written[obj["kind"], name_of(obj)] = obj
+        key = obj["kind"], name_of(obj)
+        self.written[key] = obj
+        self._unshown.append((key, revision_of(obj)))
         return obj
 
     def _confinable(self, obj: Object, *, new: bool) -> Object:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 
-@dataclass(frozen=True)
+@dataclass
 class Timeouts:
-    """Seconds on the cluster's clock."""
+    """Seconds on the cluster's clock. A conftest.py may change those of TIMEOUTS."""
 
     start: float = 180
     """For a control plane or a scheduler to start."""
