@@ -73,7 +73,7 @@ def test_a_victim_is_listed(simulate):
 def test_a_pod_that_is_never_tried_gets_a_reason(simulate):
     stray = merged(builders.pod("stray"), {"spec": {"schedulerName": "volcano"}})
     _, out, err = simulate([builders.node("n"), builders.pod("p", claims=["absent"]), stray])
-    assert "there is no ResourceClaim absent" in out
+    assert "absent" in out.partition("p:\n")[2]
     assert "Pod stray" in err
     assert "volcano" in err
 

@@ -1,4 +1,5 @@
 import pytest
+import yaml
 
 from schedspec.errors import InputError
 from schedspec.kube import documents
@@ -101,7 +102,10 @@ def test_line_of(document, path, line):
 
 
 def test_written_yaml_reads_back_the_same():
-    shared = {"texts": ["1e3", "on", "y", "", "0x1", "~", "a: b", "two\nlines", "é"], "number": 1}
+    shared = {
+        "texts": ["1e3", "on", "y", "", "0x1", "~", "a: b", "two\nlines", "é", "2026-01-31", "1:30"],
+        "others": [1, 1.0, True, None, {}],
+    }
     text = format_yaml([shared, shared])
-    assert parse_documents(text) == [[shared, shared]]
+    assert parse_documents(text) == [yaml.safe_load(text)] == [[shared, shared]]
     assert "&" not in text

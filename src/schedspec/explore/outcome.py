@@ -26,7 +26,8 @@ def outcome_text(given: Manifests, result: Simulation, target: str) -> str:
     reservations = list(rows.reservation_rows(survey))
     reasons: dict[str, list[str]] = {}
     for row in shown:
-        reasons.setdefault(row.reason, []).append(f"{row.namespace}/{row.name}".removeprefix("default/"))
+        reason = result.held.get(Key("Pod", row.namespace, row.name), row.reason)
+        reasons.setdefault(reason, []).append(f"{row.namespace}/{row.name}".removeprefix("default/"))
     for each in reservations:
         reasons.setdefault(each.reason, []).append(f"reservation {each.name}")
     counts = [f"{number:,} {state.lower()}" for state, number in Counter(row.state for row in shown).items()]

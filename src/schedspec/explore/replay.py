@@ -18,7 +18,7 @@ from schedspec.explore.survey import awaits_placement
 from schedspec.explore.verdicts import Verdicts
 from schedspec.kube import builders
 from schedspec.kube.kinds import KINDS, new_object
-from schedspec.kube.objects import Key, Object, dig, key_of, merged, name_of
+from schedspec.kube.objects import Change, Key, Object, dig, key_of, merged, name_of
 from schedspec.kube.pods import KOORD_SCHEDULER, is_finished, is_placed
 from schedspec.targets.interface import Target
 
@@ -161,10 +161,14 @@ class Replay:
             kinds = kinds - {"DeviceTaintRule"}
         schedulers = [capabilities.scheduler_name] if kinds != {"Reservation"} else []
         schedulers += [] if capabilities.lacks(["koordinator"]) else [KOORD_SCHEDULER]
+        rules = self._cluster.list("DeviceTaintRule")
         # Its node must be gone again before a pod that tolerates everything comes along.
         with closing(Canary(self._guest, self._target.log_tail)) as canary:
             for scheduler in schedulers:
-                canary.prove(Sandbox(self._guest, scheduler, None, exclusive=False), kinds)
+                asker = Sandbox(self._guest, scheduler, None, exclusive=False)
+                for rule in rules:  # The canary tolerates these, which may taint its device too.
+                    asker.history.record(Change("ADDED", rule))
+                canary.prove(asker, kinds)
 
 
 def _scheduled_by(scheduler: str | None) -> Object:

@@ -73,6 +73,7 @@ def _parse_json_stream(text: str, file: str | None) -> list[Any] | None:
         while (start := _SPACE.match(text, rest).end()) < len(text):  # type: ignore[union-attr]
             document, rest = decoder.raw_decode(text, start)
             documents.append(document)
+        msgspec.json.encode(documents)  # Refuses half a surrogate pair, which Python's decoder lets in.
     except json.JSONDecodeError as error:
         if file and file.lower().endswith(".json"):
             raise InputError(f"invalid JSON: {error.msg}", file, error.lineno) from None

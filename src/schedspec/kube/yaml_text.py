@@ -1,5 +1,6 @@
 """YAML, built straight from libyaml's events: faster than PyYAML's loader, and it can stop at a limit."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -82,7 +83,10 @@ class _Builder:
             elif not isinstance(key := self._value(event, depth), str):
                 raise self._error("a key must be text", event)
             if key in mapping:
-                raise self._error(f'duplicate key "{key}"', event)
+                hint = "; is a --- missing between two objects?" * (
+                    depth == 1 and key in ("apiVersion", "kind")
+                )
+                raise self._error(f'duplicate key "{key}"{hint}', event)
             value = self._value(self._next(), depth)
             if key != "<<":
                 mapping[key] = value
@@ -175,19 +179,44 @@ def line_of(text: str, document: int, path: Sequence[str | int], ignore: Sequenc
     return best[1]
 
 
-class _Dumper(yaml.CSafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
-def _represent_text(dumper: _Dumper, text: str) -> yaml.Node:
-    ambiguous = text in ("y", "Y", "n", "N") or not isinstance(_unquoted(text), str)
-    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style='"' if ambiguous else None)
-
-
-_Dumper.add_representer(str, _represent_text)
-
-
 def format_yaml(value: Any) -> str:
     """Block style without aliases, quoted so that kubectl reads back the same."""
-    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**20)
+    events: list[yaml.Event] = [yaml.StreamStartEvent(), yaml.DocumentStartEvent()]
+    _add_events(value, events)
+    events += [yaml.DocumentEndEvent(), yaml.StreamEndEvent()]
+    text: str = yaml.emit(events, Dumper=yaml.CSafeDumper, allow_unicode=True, width=2**20)
+    return text
+
+
+_MAPPING = yaml.MappingStartEvent(None, None, True), yaml.MappingEndEvent()
+_SEQUENCE = yaml.SequenceStartEvent(None, None, True), yaml.SequenceEndEvent()
+# Text that other readers take for a flag, a date, a base-60 number or a special float.
+_MISREAD_ELSEWHERE = re.compile(
+    r"[yYnN=]|<<|[-+.\d][-+.:\d_ TtZ]*|[-+]?(\.(inf|nan)|0[bxo]\w+|[.\d_]+e[-+]?\d+)", re.I
+)
+
+
+def _add_events(value: Any, events: list[yaml.Event]) -> None:
+    if isinstance(value, dict):
+        events.append(_MAPPING[0])
+        for key, item in value.items():
+            events.append(_scalar_event(key))
+            _add_events(item, events)
+        events.append(_MAPPING[1])
+    elif isinstance(value, list | tuple):
+        events.append(_SEQUENCE[0])
+        for item in value:
+            _add_events(item, events)
+        events.append(_SEQUENCE[1])
+    else:
+        events.append(_scalar_event(value))
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _scalar_event(value: object) -> yaml.Event:
+    if not isinstance(value, str):
+        return yaml.ScalarEvent(None, None, (True, True), json.dumps(value))
+    ambiguous = not isinstance(_unquoted(value), str) or _MISREAD_ELSEWHERE.fullmatch(value)
+    return yaml.ScalarEvent(
+        None, None, (True, True), str(value), style='"' if ambiguous else "|" * ("\n" in value)
+    )
