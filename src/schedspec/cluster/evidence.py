@@ -93,21 +93,24 @@ def pending(sandbox: Sandbox, kind: str, name: str, words: str | None = None) ->
     """
     expected = f'{kind.lower()} "{name}" stays pending' + (f' with "{words}"' if words else "")
     require_known(sandbox, kind, name)
+
+    def require_refused(obj: Object | None, words: str | None) -> Object:
+        if obj is None or not _is_refusal(obj, words):
+            fail(sandbox, kind, name, expected, describe(obj))
+        if nominee := dig(obj, "status", "nominatedNodeName"):
+            fail(sandbox, kind, name, expected, f'it is preempting on node "{nominee}"')
+        return obj
+
     judged = _verdict(sandbox, kind, name, words)
-    if judged and not is_placed(judged) and rejection_of(judged) is not None and _is_stale(sandbox, judged):
-        twin = _twin_verdict(sandbox, judged, words)
+    if _is_stale(sandbox, original := require_refused(judged, "")):
+        judged = _twin_verdict(sandbox, original, words)
         sandbox.catch_up(kind)
-        judged = sandbox.get(kind, name)
-        if judged and not is_placed(judged):
-            if twin is None or is_placed(twin):
-                fail(sandbox, kind, name, expected, f"a fresh copy of it fits: {describe(twin)}")
-            judged = twin
-    if judged is None or not _is_refusal(judged, words):
-        fail(sandbox, kind, name, expected, describe(judged))
-    if nominee := dig(judged, "status", "nominatedNodeName"):
-        fail(sandbox, kind, name, expected, f'it is preempting on node "{nominee}"')
+        require_refused(sandbox.get(kind, name), "")
+        if judged and is_placed(judged):
+            fail(sandbox, kind, name, expected, f"a fresh copy of it fits: {describe(judged)}")
+    refused = require_refused(judged, words)
     check_nodes(sandbox)
-    reason = rejection_of(judged) or ""
+    reason = rejection_of(refused) or ""
     if sandbox.objects("Node") and _ONLY_FOREIGN_NODES.search(reason):
         raise TargetError(f"the scheduler tried none of the sandbox's nodes: {reason}")
     return reason

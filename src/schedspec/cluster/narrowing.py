@@ -102,7 +102,11 @@ class Narrowing:
             "operator": operator,
             **({"values": [self.sandbox]} if operator == "In" else {}),
         }
-        terms = dig(selector, "nodeSelectorTerms") or [{}]
+        # An empty term matches no node, and must not come to match ours.
+        nowhere = {"matchExpressions": [{"key": RUN_LABEL, "operator": "DoesNotExist"}]}
+        terms = [
+            term if any(term.values()) else nowhere for term in dig(selector, "nodeSelectorTerms") or ()
+        ] or [{}]
         return {
             "nodeSelectorTerms": [
                 {**term, "matchExpressions": [*(term.get("matchExpressions") or ()), ours]} for term in terms
