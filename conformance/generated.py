@@ -49,7 +49,9 @@ def _catalogue() -> Iterator[str]:
 
 def _row(scenario_id: str, examples: Sequence[Scenario], issues: Sequence[KnownIssue]) -> str:
     first = examples[0]
-    requirement = markdown_text(first.title) + (f" ({len(examples)} examples)" if len(examples) > 1 else "")
+    requirement = markdown_text(first.title if len(examples) > 1 else first.name) + (
+        f" ({len(examples)} examples)" if len(examples) > 1 else ""
+    )
     for issue in issues:
         if any(symptom.names(each.label) for symptom in issue.fails for each in examples):
             requirement += f"<br>Known issue: {_issue_link(issue)}"

@@ -33,7 +33,9 @@ def repeated_ids(scenarios: Iterable[Scenario], taken: dict[str, Scenario]) -> l
     for scenario in scenarios:
         if (scenario.line, scenario.label) in rows:
             errors.append(
-                InputError(f"example {scenario.example!r} is repeated", scenario.file, scenario.line)
+                InputError(
+                    f"example {scenario.example or scenario.id!r} is repeated", scenario.file, scenario.line
+                )
             )
         rows.add((scenario.line, scenario.label))
         for scenario_id in scenario.tagged("id")[-1:]:

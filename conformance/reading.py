@@ -98,11 +98,14 @@ class _Reader:
         firsts = Counter(_cells(row)[0] for _, row in rows)
         for examples, row in rows:
             values = dict(zip(_cells(examples["tableHeader"]), _cells(row), strict=True))
+            tags = self._tags(examples)
+            has_own_id = len(examples["tableBody"]) == 1 and any(tag.name.startswith("id:") for tag in tags)
+            naming_cells = _cells(row)[:1] if len(firsts) == len(rows) else _cells(row)
             yield replace(
                 scenario,
                 name=_filled(scenario.title, values),
-                example=_example_name(_cells(row)[:1] if len(firsts) == len(rows) else _cells(row)),
-                tags=scenario.tags + self._tags(examples),
+                example=None if has_own_id else _example_name(naming_cells),
+                tags=scenario.tags + tags,
                 background=tuple(line._replace(step=_filled_step(line.step, values)) for line in background),
                 own_lines=self._lines(node, background, values),
             )

@@ -53,6 +53,8 @@ class KnownIssue(Struct, frozen=True, forbid_unknown_fields=True):
     link: Text
     fails: Annotated[tuple[Symptom, ...], Meta(min_length=1)]
     intermittent: bool = False
+    gates: tuple[Text, ...] = ()
+    """It applies only where all of these feature gates are on."""
     says: Text | None = None
     """A regular expression for the scheduler's message on a pod that the issue hits."""
     involves: tuple[Text, ...] = ()
@@ -64,12 +66,24 @@ class KnownIssue(Struct, frozen=True, forbid_unknown_fields=True):
             SpecifierSet(specifier)
 
     def affects(self, capabilities: Capabilities) -> bool:
-        """An unknown version excuses nothing, and 0.0.0 is what an unstamped build says."""
+        """An unknown version excuses nothing."""
+        return bool(self._release_of(capabilities)) and self.may_affect(capabilities)
+
+    def may_affect(self, capabilities: Capabilities) -> bool:
+        if self.component not in capabilities.components or not all(map(capabilities.gates.get, self.gates)):
+            return False
+        release = self._release_of(capabilities)
+        return release is None or any(str(release) in SpecifierSet(each) for each in self.versions)
+
+    def crashes_in(self, scenario_id: str) -> bool:
+        return any(symptom.crash and symptom.names(scenario_id) for symptom in self.fails)
+
+    def _release_of(self, capabilities: Capabilities) -> Version | None:
         try:
             version = Version.parse(capabilities.components.get(self.component) or "")
         except InputError:
-            return False
-        return any(version) and any(str(version) in SpecifierSet(each) for each in self.versions)
+            return None
+        return version if any(version) else None  # An unstamped build says 0.0.0.
 
 
 def read_known_issues(files: Iterable[Path]) -> list[KnownIssue]:
@@ -81,9 +95,13 @@ def bundled_known_issues() -> list[KnownIssue]:
 
 
 def issues_of(capabilities: Capabilities, own: Iterable[KnownIssue]) -> list[KnownIssue]:
-    """The reference copies no upstream bug, so the bundled issues never excuse it."""
+    return [issue for issue in possible_issues_of(capabilities, own) if issue.affects(capabilities)]
+
+
+def possible_issues_of(capabilities: Capabilities, own: Iterable[KnownIssue]) -> list[KnownIssue]:
+    """The reference copies no upstream bug, so the bundled issues never apply to it."""
     issues = [*own, *(bundled_known_issues() if capabilities.is_real else ())]
-    return [issue for issue in issues if issue.affects(capabilities)]
+    return [issue for issue in issues if issue.may_affect(capabilities)]
 
 
 def _check_pattern(field: str, pattern: str | None) -> None:

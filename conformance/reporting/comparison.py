@@ -105,6 +105,6 @@ def _change(before: ScenarioResult | None, after: ScenarioResult | None) -> Chan
 
 
 def _standing(result: ScenarioResult | None) -> Literal["good", "bad", "silent"]:
-    if result is None or not (result.outcome in ANSWERED or (result.failure and result.failure.crash)):
+    if result is None or not (result.outcome in ANSWERED or result.crashed):
         return "silent"
     return "good" if result.outcome == "passed" else "bad"

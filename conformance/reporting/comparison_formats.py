@@ -25,11 +25,8 @@ def comparison_text(comparison: Comparison) -> str:
         )
     for name, differences in comparison.differences.items():
         lines += ["", f"From {comparison.baseline} to {name}: {changes_line(differences)}"]
-        worth_a_line = [
-            each for each in differences if each.change != "new coverage" or each.scenario.failure
-        ]
-        for change, group in groupby(worth_a_line, lambda each: each.change):
-            lines += ["", f"{HEADINGS[change]}:", *_by_cause(list(group))]
+        for change, groups in groupby(by_cause(differences), lambda group: group[0].change):
+            lines += ["", f"{HEADINGS[change]}:", *(line for group in groups for line in _group_lines(group))]
     return "\n".join(lines)
 
 
@@ -51,6 +48,8 @@ def comparison_html(comparison: Comparison) -> str:
         "comparison.html",
         comparison=comparison,
         changes_line=changes_line,
+        by_cause=by_cause,
+        move=_move,
         differing=[row for row in rows if len(set(map(_outcome, row))) > 1],
         alike=[row for row in rows if len(set(map(_outcome, row))) == 1],
     )
@@ -64,25 +63,30 @@ def changes_line(differences: Sequence[Difference]) -> str:
     )
 
 
-def _by_cause(differences: Sequence[Difference]) -> Iterator[str]:
-    causes: dict[str, list[Difference]] = {}
+def by_cause(differences: Sequence[Difference]) -> list[list[Difference]]:
+    """A scenario that is new and passes needs no mention."""
+    groups: dict[tuple[str, str], list[Difference]] = {}
     for each in differences:
-        causes.setdefault(each.cause, []).append(each)
-    for cause, group in causes.items():
-        yield f"  {cause}"
-        if issue := group[0].issue:
-            yield f"  {issue.link}"
-        for each in group[:MOST_PER_CAUSE]:
-            crash = (
-                ", a crash"
-                if any(r and r.failure and r.failure.crash for r in (each.before, each.after))
-                else ""
-            )
-            edited = ", and the scenario was edited" if each.was_edited else ""
-            move = f"{_outcome(each.before)} -> {_outcome(each.after)}{crash}{edited}"
-            yield f"    {each.scenario.id}  {each.scenario.name} ({move})"
-        if len(group) > MOST_PER_CAUSE:
-            yield f"    and {len(group) - MOST_PER_CAUSE} more, which --html lists"
+        if each.change != "new coverage" or each.scenario.failure:
+            groups.setdefault((each.change, each.cause), []).append(each)
+    return list(groups.values())
+
+
+def _group_lines(group: Sequence[Difference]) -> Iterator[str]:
+    yield f"  {group[0].cause}"
+    if issue := group[0].issue:
+        yield f"  {issue.link}"
+    for each in group[:MOST_PER_CAUSE]:
+        yield f"    {each.scenario.id}  {each.scenario.name} ({_move(each)})"
+    if len(group) > MOST_PER_CAUSE:
+        yield f"    and {len(group) - MOST_PER_CAUSE} more, which --html lists"
+
+
+def _move(difference: Difference) -> str:
+    results = difference.before, difference.after
+    crash = ", a crash" if any(result and result.crashed for result in results) else ""
+    edited = ", and the scenario was edited" if difference.was_edited else ""
+    return " -> ".join(map(_outcome, results)) + crash + edited
 
 
 def _outcome(result: ScenarioResult | None) -> str:

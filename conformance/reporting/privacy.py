@@ -22,7 +22,7 @@ SECRETS = (
 )
 ADDRESSES = (
     (r"(?i)\b(https?://)[^\s/\"']+", r"\1<server>"),
-    (r"(?i)\b(host=['\"]|lookup )[\w.-]+", r"\1<server>"),
+    (r"(?i)\b(host=['\"]|tcp: lookup |resolve ')[\w.-]+", r"\1<server>"),
     (r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)|\[[0-9a-f]*:[0-9a-f]*:[0-9a-f:]*\]", "<address>"),
 )
 ABSOLUTE_PATH = re.compile(r"(?:(?<![\w.>/~-])|(?<=file://))/([\w.-]+)((?:/[^\s/\"':,;()<>\[\]]+)+)")

@@ -60,7 +60,10 @@ class Failure(Part, kw_only=True):
 
     @property
     def summary(self) -> str:
-        return f"expected: {self.expected}; seen: {self.seen}" if self.expected else _first_line(self.message)
+        if self.expected is not None:
+            return f"expected: {self.expected}; seen: {self.seen}"
+        first, *rest = (self.message or "").strip().split("\n")
+        return " ".join([first, *rest[:1]]) if first.endswith(":") else first
 
 
 class Issue(Part, kw_only=True):
@@ -88,6 +91,10 @@ class ScenarioResult(Part, kw_only=True):
     reason: str | None = None
     known_issue: str | None = None
     failure: Failure | None = None
+
+    @property
+    def crashed(self) -> bool:
+        return bool(self.failure and self.failure.crash)
 
 
 class Feature(Part, kw_only=True):
@@ -147,7 +154,3 @@ def read_report(path: str | Path) -> Report:
 
 def json_schema() -> dict[str, Any]:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Report)}
-
-
-def _first_line(text: str | None) -> str:
-    return (text or "").strip().partition("\n")[0]

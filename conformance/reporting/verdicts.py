@@ -50,15 +50,11 @@ def judge_profiles(
 
 def _result(ran: Sequence[ScenarioResult], owed: int, *, is_core: bool) -> FeatureResult:
     """A target claims an extended feature by having what its scenarios need."""
-    if any(result.outcome in ("failed", "known-issue") or _crashed(result) for result in ran):
+    if any(result.outcome in ("failed", "known-issue") or result.crashed for result in ran):
         return "failed"
     if not any(result.outcome in ANSWERED for result in ran):
         return "not-run" if owed or is_core else "unclaimed"
     return "passed" if sum(result.outcome == "passed" for result in ran) >= owed else "partial"
-
-
-def _crashed(result: ScenarioResult) -> bool:
-    return bool(result.failure and result.failure.crash)
 
 
 def _verdict(

@@ -55,7 +55,7 @@ class Assembly:
             seconds=round(time.time() - self.started, 1),
             complete=interruption is None,
             interruption=interruption,
-            command=self.command,
+            command=self.command + self._pinned_version(),
             suite=Suite(version=version("schedspec"), digest=_suite_digest() if is_judged else ""),
             target=Target(
                 name=self.target.target,
@@ -66,6 +66,18 @@ class Assembly:
             known_issues=[entry for issue in issues if (entry := _issue_entry(issue, results))],
             scenarios=results,
         )
+
+    def _pinned_version(self) -> str:
+        """The default release moves on, and the command must not."""
+        target = self.target
+        if (
+            target.target not in ("local", "kind")
+            or target.kube_version
+            or target.kube_bin
+            or target.kind_image
+        ):
+            return ""
+        return f" --kube-version {self.capabilities.kubernetes}" if self.capabilities else ""
 
     def _profiles(self, results: Sequence[ScenarioResult]) -> list[ProfileResult]:
         profiles = profiles_named(self.settings.profile) or bundled_profiles()

@@ -34,6 +34,7 @@ Feature: Sign of life
 
 class Runner:
     def __init__(self, target: Target, session: Session, issues: Sequence[KnownIssue]) -> None:
+        """`issues` are those that the target may have."""
         self.target, self.session, self.issues = target, session, issues
         self._dead: dict[str, str] = {}
         """Why each scheduler has been given up on."""
@@ -43,7 +44,11 @@ class Runner:
     ) -> Exception | None:
         """Fills in `record`, and returns the error that ended the scenario."""
         result = record.result
-        result.reason = scenario.unsupported_on(self.target.capabilities)
+        capabilities = self.target.capabilities
+        crash = next((issue for issue in self.issues if issue.crashes_in(result.id)), None)
+        result.reason = scenario.unsupported_on(capabilities)
+        if crash and not capabilities.owned and not result.reason:
+            result.reason = f"could crash a scheduler that the run did not start ({crash.id})"
         if result.reason:
             result.outcome = "unsupported"
             return None
@@ -53,17 +58,22 @@ class Runner:
         if scheduler in self._dead:
             attempt.fail(TargetError(f"not tried, since {scheduler} is not working: {self._dead[scheduler]}"))
         else:
-            self._try(attempt, registry, folder, drive)
+            self._try(attempt, registry, folder, drive, alone=crash is not None)
             self._diagnose(attempt, scheduler)
         result.seconds = round(time.time() - record.started, 3)
         self._judge(attempt)
         return attempt.error
 
-    def _try(self, attempt: "_Attempt", registry: Registry, folder: Path, drive: Driver) -> None:
+    def _try(
+        self, attempt: "_Attempt", registry: Registry, folder: Path, drive: Driver, *, alone: bool
+    ) -> None:
+        """`alone`, so that a crash which is expected costs no other scenario."""
         scenario = attempt.scenario
         try:
             koordinator = "koordinator" in scenario.needs
-            with self.session.sandbox(exclusive=scenario.exclusive, koordinator=koordinator) as sandbox:
+            with self.session.sandbox(
+                exclusive=scenario.exclusive or alone, koordinator=koordinator
+            ) as sandbox:
                 context = Context(sandbox, self.target, folder, registry)
                 try:
                     drive(lambda line: attempt.perform(line, context))
@@ -110,7 +120,8 @@ class Runner:
         result.outcome = "failed" if isinstance(error, AssertionError) else "error"
         step = str(attempt.line) if attempt.line else None
         for issue in self.issues:
-            if any(symptom.shows_as(result.id, step, error) for symptom in issue.fails):
+            shows = any(symptom.shows_as(result.id, step, error) for symptom in issue.fails)
+            if shows and issue.affects(self.target.capabilities):
                 result.outcome, result.known_issue = "known-issue", issue.id
                 return
 

@@ -18,7 +18,7 @@ from schedspec.targets.session import Session
 from schedspec.targets.settings import TargetSettings
 
 from .. import compat
-from ..known_issues import issues_of, read_known_issues
+from ..known_issues import possible_issues_of, read_known_issues
 from ..own_steps import import_steps
 from ..plugin import LEFT_ALONE
 from ..profiles import profiles_named
@@ -137,7 +137,7 @@ class Run:
             target = self._opened.enter_context(attach_target(shared))
         assert target
         session = self._opened.enter_context(Session(target))
-        return Runner(target, session, issues_of(target.capabilities, self.own_issues))
+        return Runner(target, session, possible_issues_of(target.capabilities, self.own_issues))
 
     @property
     def _worker(self) -> Any:

@@ -101,6 +101,7 @@ def test_a_crash_costs_only_the_running_scenario(project, on_local):
     assert list(project.outcomes().values()) == ["passed", "error", "passed", "passed"]
     failure = project.report()["scenarios"][1]["failure"]
     assert failure["crash"]
+    assert "--kube-" in project.report()["command"]
     assert "kube-scheduler" in failure["message"]
 
 

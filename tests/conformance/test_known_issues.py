@@ -112,3 +112,50 @@ def test_a_file_from_windows_reads_the_same(tmp_path):
     (tmp_path / "b").write_text(ISSUE, encoding="utf-8-sig", newline="\r\n")
     first, second = read_known_issues([tmp_path / "a", tmp_path / "b"])
     assert first == second
+
+
+@pytest.mark.parametrize(("gate", "outcome"), [("true", "known-issue"), ("false", "failed")])
+def test_an_issue_of_a_gate_needs_it_on(project, run, gate, outcome):
+    issue = ISSUE + "  gates: [DRAConsumableCapacity]\n"
+    run(
+        scenario("A", tags="@id:A-1", cpu=3),
+        f"--schedspec-feature-gates=DRAConsumableCapacity={gate}",
+        issue=issue,
+    )
+    assert project.outcomes() == {"A": outcome}
+
+
+CRASHING = """
+import dataclasses, pytest
+from schedspec.errors import SchedulerCrashed
+from schedspec.steps import then
+
+@pytest.fixture(autouse=True)
+def stand_in(request, monkeypatch):
+    target = request.config.pluginmanager.get_plugin("schedspec-run").coordinator.target
+    changes = dict(owned={owned}, components={{"kube-scheduler": {version!r}}})
+    target.capabilities = dataclasses.replace(target.capabilities, **changes)
+    turn = target.turn
+    monkeypatch.setattr(target, "turn", lambda exclusive: print("TURN", exclusive) or turn(exclusive=exclusive))
+
+@then("it crashes")
+def crash(context):
+    raise SchedulerCrashed("panic: nil map")
+"""
+
+
+@pytest.mark.parametrize(
+    ("owned", "version", "outcome", "alone"),
+    [
+        (True, "1.36.1", "known-issue", True),
+        (True, None, "error", True),
+        (False, "1.36.1", "unsupported", False),
+        (False, None, "unsupported", False),
+        (False, "1.29.0", "error", False),
+    ],
+)
+def test_a_known_crash_runs_alone_and_never_on_a_users_cluster(project, run, owned, version, outcome, alone):
+    project.write("conftest.py", CRASHING.format(owned=owned, version=version))
+    issue = ISSUE.replace("step: is bound", "crash: nil map")
+    result = run(scenario("A", tags="@id:A-1", then="it crashes"), "-s", issue=issue)
+    assert (project.outcomes(), "TURN True" in result.stdout.str()) == ({"A": outcome}, alone)

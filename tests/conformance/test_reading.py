@@ -131,3 +131,10 @@ def test_the_users_own_tags_and_prose_are_left_alone():
 def test_a_cell_keeps_its_own_line_numbers():
     (read,) = read_scenarios("Feature: F\nScenario: S\nThen x\n", "cell", first_line=-1)
     assert read.lines[0].number == 1
+
+
+def test_a_single_example_with_an_id_of_its_own_goes_by_it():
+    assert [each.id for each in read_scenarios(OUTLINE.replace("@since:1.37", "@id:T-2"), "f")] == [
+        "T-1[small]",
+        "T-2",
+    ]

@@ -79,6 +79,7 @@ def test_someone_elses_badge_survives_a_reference_run(written, tmp_path):
         ("file:///tmp/x/y.json", "file://…/y.json"),
         ("GET https://u:p@api.corp:6443/apis/x/v1", "GET https://<server>/apis/x/v1"),
         ("dial tcp 10.1.2.3:6443, v1.37.2", "dial tcp <address>:6443, v1.37.2"),
+        ("dial tcp: lookup api.corp: no such host", "dial tcp: lookup <server>: no such host"),
         ("Authorization: Bearer abcdef123456", "Authorization: Bearer <redacted>"),
         ('{"token": "s3cret"} password=hunter2', '{"token": "<redacted>"} password=<redacted>'),
         ("-----BEGIN EC PRIVATE KEY-----\nMHc\n-----END EC PRIVATE KEY----- and", "<redacted> and"),
