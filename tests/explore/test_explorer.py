@@ -110,6 +110,13 @@ def test_applying_generate_name_twice_makes_two_objects():
     assert len(schedspec.connect().apply(pod).apply(pod).pods) == 2
 
 
+def test_a_dump_without_defaults_gives_the_same_answer():
+    stamped = [merged(obj, {"metadata": {"uid": f"u{index}"}}) for index, obj in enumerate(mixed_cluster())]
+    written, dumped = schedspec.load(mixed_cluster()), schedspec.load(stamped).simulate()
+    assert dumped.pods.equals(written.pods)
+    assert dumped.claims.equals(written.claims)
+
+
 def test_time_passes_on_request():
     cluster = schedspec.load([builders.node("n"), merged(reservation("slot", "4"), {"spec": {"ttl": "1m"}})])
     assert list(cluster.advance(90).reservations["phase"]) == ["Failed"]

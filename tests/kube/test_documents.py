@@ -61,7 +61,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" fo
         ("f.json", '{"a": 1,\n"b": }', 2, "invalid JSON"),
         ("f.yaml", "a: 1\nb: {{ .Values.b }}", 2, "unrendered template"),
         ("f.yaml", "a: 1\n{{- if .Values.b }}\nb: 2", 2, "unrendered template"),
-        ("f.yaml", "a:\n\tb: 1", 2, "invalid YAML"),
+        ("f.yaml", "a:\n\tb: 1", 2, "not tabs"),
         ("f.yaml", "a: 1\nb: \x00", 2, "control characters"),
         ("f.yaml", "a: &a [*a]", 1, "no complete anchor"),
         ("f.yaml", "a: " + "[" * 101 + "]" * 101, 1, "limit of 100 levels"),

@@ -200,6 +200,10 @@ def test_a_misspelling_gets_a_suggestion():
     assert 'did you mean "count"?' in refusal_of(lambda: admit(claim(request(cuont=2)), GATES)).message
 
 
+def test_a_whole_number_may_have_a_point():
+    assert admit(claim(request(count=2.0)), GATES) == admit(claim(request(count=2)), GATES)
+
+
 def test_defaults():
     admitted = admit(claim(request(tolerations=[{"key": "k"}], selectors=None)), GATES)
     assert admitted["spec"]["devices"]["requests"][0]["exactly"] == {

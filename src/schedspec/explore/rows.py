@@ -130,8 +130,11 @@ def claim_rows(survey: Survey) -> Iterator[ClaimRow]:
 
 
 def _request_text(request: Object) -> str:
-    options = (option for _, option in named_options(request))
-    return " or ".join(f"{option.get('count', 'all')} {option['deviceClassName']}" for option in options)
+    options = [option for _, option in named_options(request)]
+    counts = ("all" if each.get("allocationMode") == "All" else each.get("count", 1) for each in options)
+    return " or ".join(
+        f"{count} {each['deviceClassName']}" for count, each in zip(counts, options, strict=True)
+    )
 
 
 def _devices_text(results: Iterable[Object]) -> str:

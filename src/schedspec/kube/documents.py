@@ -1,6 +1,7 @@
 """YAML and JSON text as plain data, read the way kubectl reads it, within stated limits."""
 
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -38,6 +39,22 @@ def read_text(path: str | Path) -> str:
         raise InputError("is not UTF-8 text; save it as UTF-8", str(path), line) from None
 
 
+def write_whole(path: str | Path, content: bytes) -> None:
+    """An existing file is replaced only by a complete one."""
+    if Path(path).exists() and not Path(path).is_file():
+        Path(path).write_bytes(content)  # A pipe or a device.
+        return
+    target = Path(path).resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def parse_documents(text: str, file: str | None = None) -> list[Any]:
     """The documents of a YAML or JSON text, without the empty ones.
 
@@ -45,11 +62,16 @@ def parse_documents(text: str, file: str | None = None) -> list[Any]:
     past a limit raises InputError, with the line.
     """
     text = text.removeprefix("\ufeff")
-    if _JSON_START.match(text) and (documents := _parse_json(text, file)) is not None:
+    may_be_json = _JSON_START.match(text) or _is_named_json(file)
+    if may_be_json and (documents := _parse_json(text, file)) is not None:
         return documents
     from schedspec.kube.yaml_text import parse_yaml
 
     return parse_yaml(text, file)
+
+
+def _is_named_json(file: str | None) -> bool:
+    return file is not None and file.lower().endswith(".json")
 
 
 def _parse_json(text: str, file: str | None) -> list[Any] | None:
@@ -75,7 +97,7 @@ def _parse_json_stream(text: str, file: str | None) -> list[Any] | None:
             documents.append(document)
         msgspec.json.encode(documents)  # Refuses half a surrogate pair, which Python's decoder lets in.
     except json.JSONDecodeError as error:
-        if file and file.lower().endswith(".json"):
+        if _is_named_json(file):
             raise InputError(f"invalid JSON: {error.msg}", file, error.lineno) from None
         return None
     except (ValueError, RecursionError):

@@ -137,6 +137,8 @@ def parse_yaml(text: str, file: str | None) -> list[Any]:
         if template and (at := text.count("\n", 0, template.end()) + 1) <= (line or 0):
             raise InputError(_UNRENDERED, file, at) from None
         problem = " ".join(filter(None, (error.problem, error.context)))
+        if line and re.match(r" *\t", "".join(text.split("\n")[line - 1 : line])):
+            problem = "indent with spaces, not tabs"
         raise InputError(f"invalid YAML: {problem}", file, line) from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1

@@ -1,11 +1,11 @@
 """The snapshot file: a List with a header that says where it came from and what it lacks."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
 
+from schedspec.kube.documents import write_whole
 from schedspec.kube.manifests.sources import SNAPSHOT_VERSION, Entry
 from schedspec.kube.objects import Object
 
@@ -52,16 +52,4 @@ def format_snapshot(objects: Iterable[Object], origin: Origin) -> bytes:
 
 
 def write_snapshot(path: str | Path, objects: Iterable[Object], origin: Origin | None = None) -> None:
-    """An existing file is replaced only by a complete one."""
-    content, path = format_snapshot(objects, origin or Origin()), Path(path)
-    if path.exists() and not path.is_file():
-        path.write_bytes(content)
-        return
-    path = path.resolve()
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    except OSError as error:
-        partial.unlink(missing_ok=True)
-        raise OSError(error.errno, error.strerror, str(path)) from None
+    write_whole(path, format_snapshot(objects, origin or Origin()))

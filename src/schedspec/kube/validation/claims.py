@@ -129,7 +129,7 @@ def _request(extra: dict[str, Schema], needs: str = "") -> Record:
             "DRAAdminAccess": "adminAccess" if "adminAccess" in extra else "",
         },
         complete=_one_by_default,
-        completed="count",
+        implied="allocationMode",
         rule=_count_fits_mode,
     )
 

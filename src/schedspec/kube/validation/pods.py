@@ -196,6 +196,7 @@ _SPEC = Record(
     others=_OTHER_SPEC_FIELDS,
     needs="containers",
     defaults={"schedulerName": "default-scheduler", "terminationGracePeriodSeconds": 30},
+    implied="schedulerName terminationGracePeriodSeconds",
     rule=_containers_rule,
 )
 _MAPPING = Record(dict.fromkeys(("containerName", "resourceName", "requestName"), TEXT))

@@ -51,6 +51,8 @@ def unknown(name: object, known: Iterable[str]) -> Problem:
 def wrong_type(value: Any, wanted: type) -> Problem:
     found = _TYPE_NAMES.get(type(value), type(value).__name__)
     hint = "; put the value in quotes" if wanted is str and isinstance(value, int | float) else ""
+    if wanted is int and isinstance(value, str) and value.isdigit():
+        hint = "; take the quotes away"
     return Problem(f"cannot unmarshal {found} into a field of type {_TYPE_NAMES[wanted]}{hint}", status=400)
 
 

@@ -65,7 +65,9 @@ class Scalar(Schema):
 
     def read(self, value: Any, mode: Mode) -> Any:
         if type(value) is not self._kind:
-            raise wrong_type(value, self._kind)
+            if not (self._kind is int and type(value) is float and value.is_integer()):
+                raise wrong_type(value, self._kind)
+            value = int(value)  # As kubectl does with 2.0.
         if self._rules and mode.rules and value not in self._passed:
             for rule in self._rules:
                 rule(value)
@@ -147,13 +149,15 @@ class Record(Schema):
         gated: Mapping[str, str] | None = None,
         complete: Callable[[Object], None] | None = None,
         completed: str = "",
+        implied: str = "",
         rule: Rule | None = None,
     ) -> None:
         """Lists of field names are written as one string, with spaces between them.
 
         `others` are known fields whose content scheduling does not read; None allows any. `gated` maps a
         feature gate to the fields that it guards. `complete` fills in defaults that depend on other fields,
-        such as those named in `completed`.
+        such as those named in `completed`. Every reader knows the defaults of the `implied` fields, so a
+        stored object may go without them.
         """
         self.fields = dict.fromkeys((others or "").split(), ANY) | dict(fields)
         self._open = others is None
@@ -161,7 +165,7 @@ class Record(Schema):
         self._defaults = list((defaults or {}).items())
         self._gated = [(name, gate) for gate, names in (gated or {}).items() for name in names.split()]
         self._complete, self._rule = complete, rule
-        self._always = {*self._needs, *(defaults or ()), *completed.split()}
+        self._always = {*self._needs, *(defaults or ()), *completed.split()} - set(implied.split())
 
     def read(self, value: Any, mode: Mode) -> Any:
         if type(value) is not dict:
