@@ -3,6 +3,7 @@ core: [DEV-GPU, DEV-OTHER, DEV-SHARE, DEV-HEALTH, DEV-RESERVED, DEV-PREEMPT]
 extended:
   choice: [DEV-CHOICE]
   topology: [DEV-TOPOLOGY]
+  waking: [DEV-WAKE]
   restart: [DEV-RESTART]
   # What the code does and no document promises.
   details: [DEV-DETAIL]

@@ -17,8 +17,9 @@ extended:
   exact-match: [RSV-EXACT]
   ignoring: [RSV-IGNORE]
   pre-allocation: [RSV-PREALLOC]
+  waking: [RSV-WAKE]
   restart: [RSV-RESTART]
   # What the code does and no document promises.
   details: [RSV-DETAIL]
   # What must hold, in cases where upstream has confirmed no fault.
-  safety: [RSV-SAFETY]
+  safety: [RSV-SAFETY, RSV-FUZZ]

@@ -43,13 +43,6 @@ Feature: Pods that choose their reservation
       When pod "stranger" requiring reservation "slot" asks for 1 cpu
       Then pod "stranger" stays pending with "0 Reservation(s) matched owner total"
 
-    @id:RSV-AFFINITY-5
-    Scenario: A waiting pod is placed when its reservation appears
-      When pod "a" labelled "app=web" requiring a reservation asks for 1 cpu
-      Then pod "a" stays pending with "no reservations match reservation affinity"
-      When a reservation "slot" of 4 cpu for pods labelled "app=web" is added
-      Then pod "a" is bound using reservation "slot"
-
     @id:RSV-AFFINITY-6
     Scenario: A name picks one reservation, over a tighter fit
       Given an available reservation "tight" of 1 cpu for pods labelled "app=web"
@@ -68,7 +61,7 @@ Feature: Pods that choose their reservation
       And pod "a" stays pending with "1 Reservation(s) exactly matches the requested reservation name"
       And pod "a" stays pending with "1 Reservation(s) didn't match the requested reservation name"
 
-    @id:RSV-AFFINITY-8
+    @id:RSV-AFFINITY-5
     Scenario: A pod is told when its reservation's node is what keeps it out
       Given an available reservation "slot" of 4 cpu for pods labelled "app=web"
       And node "worker" becomes cordoned
@@ -105,17 +98,6 @@ Feature: Pods that choose their reservation
       Then pod "a" stays pending with "Insufficient cpu"
       And pod "a" stays pending with "1 Reservation(s) is unschedulable"
 
-    @id:RSV-TAINT-2
-    Scenario: A waiting owner gets in when the reservation becomes schedulable
-      Given an available reservation "slot" of 4 cpu for pods labelled "app=web", cordoned
-      When pod "a" labelled "app=web" requiring a reservation asks for 1 cpu
-      Then pod "a" stays pending with "is unschedulable"
-      When reservation "slot" is patched:
-        """
-        spec: {unschedulable: false}
-        """
-      Then pod "a" is bound using reservation "slot"
-
     @id:RSV-TAINT-3
     Scenario: An affinity may tolerate an unschedulable reservation
       Given an available reservation "slot" of 4 cpu for pods labelled "app=web", cordoned
@@ -143,7 +125,7 @@ Feature: Pods that choose their reservation
         | NoSchedule |
         | NoExecute  |
 
-    @id:RSV-TAINT-6
+    @id:RSV-TAINT-2
     Scenario: An affinity that tolerates the taint gets the reservation
       Given an available reservation "slot" of 4 cpu for pods labelled "app=web", tainted "team=ml:NoSchedule"
       When pod "a" labelled "app=web" requiring a reservation despite "team=ml:NoSchedule" asks for 1 cpu

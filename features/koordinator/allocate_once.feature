@@ -38,9 +38,9 @@ Feature: allocateOnce reservations
   @id:RSV-ONCE-4
   Scenario: What the owner left unused returns to the node
     Given an available allocate-once reservation "slot" of 8 cpu for pods labelled "app=web"
-    When pod "stranger" asks for 6 cpu
-    Then pod "stranger" stays pending with "Insufficient cpu"
     When pod "a" labelled "app=web" asks for 2 cpu
+    Then reservation "slot" becomes Succeeded
+    When pod "stranger" asks for 6 cpu
     Then pod "stranger" is bound without a reservation
 
   @id:RSV-ONCE-5

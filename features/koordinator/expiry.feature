@@ -35,15 +35,15 @@ Feature: How a reservation expires
   @id:RSV-EXPIRY-3
   Scenario: An expired reservation gives its capacity back and serves no one
     Given an available reservation "slot" of 8 cpu for pods labelled "app=web"
-    When pod "stranger" asks for 4 cpu
-    Then pod "stranger" stays pending with "Insufficient cpu"
     When reservation "slot" is patched:
       """
       spec: {expires: "2001-01-01T00:00:00Z"}
       """
-    Then pod "stranger" is bound without a reservation
+    Then reservation "slot" becomes Failed
     When pod "a" labelled "app=web" asks for 4 cpu
+    And pod "stranger" asks for 4 cpu
     Then pod "a" is bound without a reservation
+    And pod "stranger" is bound without a reservation
 
   @id:RSV-EXPIRY-4
   Scenario: Owners outlive their reservation, and still count on the node

@@ -24,8 +24,6 @@ Feature: Reserved host ports
     Then pod "a" is bound using reservation "pool"
     When pod "b" labelled "app=web" with host port 8080 asks for 1 cpu
     Then pod "b" stays pending with "didn't have free ports"
-    When pod "a" is deleted
-    Then pod "b" is bound using reservation "pool"
 
   @id:RSV-PORT-4
   Scenario: Each reserved port can go to a different owner
@@ -42,6 +40,16 @@ Feature: Reserved host ports
     When pod "stranger" with host port 8080 asks for 1 cpu
     Then pod "stranger" is bound to "worker"
 
+  @id:RSV-PORT-6
+  Scenario: A port stays reserved after its owner has left
+    Given an available reusable reservation "pool" of 2 cpu for pods labelled "app=web" with host port 8080
+    When pod "a" labelled "app=web" with host port 8080 asks for 1 cpu
+    Then reservation "pool" is used by "a"
+    When pod "a" is deleted
+    Then reservation "pool" is used by no pod
+    When pod "stranger" with host port 8080 asks for 1 cpu
+    Then pod "stranger" stays pending with "didn't have free ports"
+
   @id:RSV-SAFETY-4
   Scenario: A port stays with its owner once the reservation has succeeded
     Source: docs/faults/koordinator-host-port.md, and Koordinator issue 1247,
@@ -52,15 +60,3 @@ Feature: Reserved host ports
     Then reservation "slot" becomes Succeeded
     When pod "b" labelled "app=web" with host port 8080 asks for 1 cpu
     Then pod "b" stays pending with "didn't have free ports"
-
-  @id:RSV-SAFETY-5
-  Scenario: A port stays reserved after its owner has left
-    Source: docs/faults/koordinator-host-port.md, and https://github.com/koordinator-sh/koordinator/blob/v1.8.0/test/e2e/scheduling/hostport.go
-
-    Given an available reusable reservation "pool" of 2 cpu for pods labelled "app=web" with host port 8080
-    When pod "a" labelled "app=web" with host port 8080 asks for 1 cpu
-    Then reservation "pool" is used by "a"
-    When pod "a" is deleted
-    Then reservation "pool" is used by no pod
-    When pod "stranger" with host port 8080 asks for 1 cpu
-    Then pod "stranger" stays pending with "didn't have free ports"

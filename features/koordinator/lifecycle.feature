@@ -43,7 +43,7 @@ Feature: Placing a reservation, and what it keeps from others
       When pod "a" labelled "app=web" asks for 4 cpu
       Then pod "a" is bound without a reservation
 
-    @id:RSV-LIFE-4
+    @id:RSV-LIFE-4 @exclusive
     Scenario: A pending reservation is placed when a pod makes room
       Given a node "worker" with 4 cpu
       And pod "old" runs with 3 cpu
@@ -138,7 +138,7 @@ Feature: Placing a reservation, and what it keeps from others
       When pod "stranger" asks for 4 cpu
       Then pod "stranger" is bound to "worker"
 
-    @id:RSV-DETAIL-2
+    @id:RSV-DETAIL-2 @exclusive
     Scenario: A pending reservation is tried again when its template shrinks
       Source: the handlers of Reservation events,
       https://github.com/koordinator-sh/koordinator/blob/v1.8.0/pkg/scheduler/frameworkext/eventhandlers/reservation_handler.go
@@ -190,11 +190,10 @@ Feature: Placing a reservation, and what it keeps from others
       Then reservation "second" stays pending with "Insufficient cpu"
 
     @id:RSV-HOLD-5
-    Scenario: Deleting a reservation lets a waiting stranger in
+    Scenario: Deleting a reservation frees its capacity
       Given an available reservation "slot" of 8 cpu for pods labelled "app=web"
-      When pod "stranger" asks for 8 cpu
-      Then pod "stranger" stays pending with "Insufficient cpu"
       When reservation "slot" is deleted
+      And pod "stranger" asks for 8 cpu
       Then pod "stranger" is bound without a reservation
 
     @id:RSV-HOLD-6
@@ -215,3 +214,21 @@ Feature: Placing a reservation, and what it keeps from others
       Then pod "three" stays pending with "Too many pods"
       When pod "owner" labelled "app=web" asks for 1 cpu
       Then pod "owner" is bound using reservation "slot"
+
+  Rule: The end of a reservation disturbs nothing else
+
+    Background:
+      Given a node "worker" with 8 cpu
+
+    @id:RSV-SAFETY-5 @exclusive
+    Scenario: The scheduler lives through reservations that end while other pods are being refused
+      Source: docs/faults/koordinator-crash.md, and Koordinator issue 3127,
+      https://github.com/koordinator-sh/koordinator/issues/3127
+
+      Given an available allocate-once reservation "r1" of 2 cpu for pod "a"
+      And an available allocate-once reservation "r2" of 2 cpu for pod "f"
+      And an available allocate-once reservation "r3" of 2 cpu for pod "k"
+      And an available allocate-once reservation "r4" of 2 cpu for pod "p"
+      When pods "a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t" each ask for 2 cpu
+      Then reservation "r4" becomes Succeeded
+      And 4 pods are scheduled and 16 are not

@@ -47,15 +47,6 @@ Feature: Allocate policies
       When pod "a" labelled "app=web" asks for 6 cpu
       Then pod "a" stays pending with "Insufficient cpu"
 
-    @id:RSV-POLICY-5
-    Scenario: An owner that is too large for its reservations gets in once one of them goes
-      Given an available reusable Aligned reservation "one" of 4 cpu for pods labelled "app=web"
-      And an available reusable Aligned reservation "two" of 4 cpu for pods labelled "app=web"
-      When pod "a" labelled "app=web" requiring a reservation asks for 6 cpu
-      Then pod "a" stays pending with "Insufficient cpu by node"
-      When reservation "two" is deleted
-      Then pod "a" is bound using reservation "one"
-
     @id:RSV-SAFETY-3
     Scenario: What an owner takes beyond its reservation is no longer free
       Source: docs/faults/koordinator-aligned-overflow.md, and
@@ -135,20 +126,18 @@ Feature: Allocate policies
 
   Rule: A reservation with no policy cannot share a node with one that has a policy
 
-    @id:RSV-POLICY-10
-    Scenario Outline: The later of the two waits until the earlier is gone
+    @id:RSV-POLICY-5
+    Scenario Outline: The later of the two is refused
       Given an available <first> reservation "first" of 1 cpu for pods labelled "app=web"
       When a <second> reservation "second" of 1 cpu for pods labelled "app=db" is added
       Then reservation "second" stays pending with "reservation allocate policy conflict"
-      When reservation "first" is deleted
-      Then reservation "second" becomes Available
 
       Examples:
         | name          | first               | second           |
         | default-first | reusable            | reusable Aligned |
         | default-last  | reusable Restricted | reusable         |
 
-    @id:RSV-POLICY-11
+    @id:RSV-POLICY-10
     Scenario: Aligned and Restricted reservations share a node
       Given an available Aligned reservation "first" of 1 cpu for pods labelled "app=web"
       When a Restricted reservation "second" of 1 cpu for pods labelled "app=db" is added

@@ -47,15 +47,6 @@ Feature: Reusable reservations
       | deleted  | is deleted |
       | finished | finishes   |
 
-  @id:RSV-REUSE-5
-  Scenario: A waiting owner gets in when another leaves
-    Given an available reusable Restricted reservation "pool" of 2 cpu for pods labelled "app=web"
-    And pod "a" labelled "app=web" runs with 2 cpu
-    When pod "b" labelled "app=web" requiring a reservation asks for 2 cpu
-    Then pod "b" stays pending with "Reservation(s) Insufficient cpu"
-    When pod "a" is deleted
-    Then pod "b" is bound using reservation "pool"
-
   @id:RSV-REUSE-6
   Scenario: A terminating owner counts until it is gone
     Given an available reusable Restricted reservation "pool" of 2 cpu for pods labelled "app=web"
@@ -67,8 +58,9 @@ Feature: Reusable reservations
     And pod "b" labelled "app=web" requiring a reservation asks for 2 cpu
     Then pod "b" stays pending with "Reservation(s) Insufficient cpu"
     And reservation "pool" is used by "a"
-    When pod "a" finishes terminating
-    Then reservation "pool" is used by "b"
+    When pod "b" is deleted
+    And pod "a" finishes terminating
+    Then reservation "pool" is used by no pod
 
   @id:RSV-REUSE-7
   Scenario: The status counts only the resources that are reserved
@@ -76,7 +68,7 @@ Feature: Reusable reservations
     When pod "a" labelled "app=web" asks for 1 cpu and 2Gi memory
     Then reservation "pool" is used by "a" for 1 cpu
 
-  @id:RSV-REUSE-8
+  @id:RSV-REUSE-5
   Scenario: Each of a node's reservations counts only its own owners
     Given an available reusable reservation "web" of 4 cpu for pods labelled "app=web"
     And an available reusable reservation "db" of 4 cpu for pods labelled "app=db"
