@@ -28,4 +28,4 @@ class Signature(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def bundled_signatures() -> list[Signature]:
-    return read_data(Path(__file__).with_name("signatures.yaml"), list[Signature])
+    return read_data(Path(__file__).with_name("signatures.yaml"), list[Signature])[0]
