@@ -35,7 +35,7 @@ def solve(
 ) -> list[Pick] | NoFit | Aborted | Undecided:
     """The first allocation's picks. A NoFit comes without reasons, which cost more than the answer."""
     if refusal := _all_is_unknowable(requests, view):
-        return refusal
+        return NoFit(refusal)
     try:
         try:
             search = Search(requests, Ledger(inventory, view))
@@ -55,10 +55,10 @@ def solve(
     return _INVALID_POOLS if any(pool.invalid for pool in view.pools) else CANNOT_ALLOCATE
 
 
-def _all_is_unknowable(requests: Sequence[Request], view: NodeView) -> NoFit | None:
+def _all_is_unknowable(requests: Sequence[Request], view: NodeView) -> str | None:
     """Nobody can say what all of a node's devices are while a pool is unusable. Other nodes may still do."""
     for pool in view.pools:
         if pool.incomplete or pool.invalid:
             for option in (option for request in requests for option in request if option.count is None):
-                return NoFit(f"request {option.name}: asks for all devices, but {pool.problem}")
+                return f"request {option.name}: asks for all devices, but {pool.problem}"
     return None
