@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -57,24 +57,35 @@ def measure(workloads: Iterable[str] = WORKLOADS, *, real: bool = True) -> list[
     return [*rows, _real_scheduler(SIZES[0])] if real else rows
 
 
+def launch(arguments: Sequence[str | Path], output: Path) -> tuple[float, float, float]:
+    """Seconds, CPU seconds and megabytes of a `schedspec` command: the best of a few runs.
+
+    Compiled bytecode is kept beside `output`, so that it is at hand as in any installation.
+    """
+    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(output.with_name("bytecode"))}
+    command = [
+        sys.executable,
+        "-c",
+        _LAUNCHER,
+        output,
+        Path(sys.executable).with_name("schedspec"),
+        *arguments,
+    ]
+    runs = [
+        map(float, subprocess.check_output(command, env=os.environ | bytecode).split()) for _ in range(RUNS)
+    ]
+    seconds, cpu_seconds, peak = map(min, zip(*runs, strict=True))
+    return seconds, cpu_seconds, peak * _BYTES_PER_RSS_UNIT / 1e6
+
+
 def _simulate(workload: str, pods: int, folder: Path) -> Row:
-    """The best of a few runs, with compiled bytecode at hand as in any installation."""
     given, outcome = folder / "given.json", folder / "outcome.json"
     items = list(WORKLOADS[workload](pods))
     given.write_bytes(msgspec.json.encode({"apiVersion": "v1", "kind": "List", "items": items}))
-    command = [Path(sys.executable).with_name("schedspec"), "simulate", given, "-o", "json"]
-    environment = os.environ | {
-        "PYTHONDONTWRITEBYTECODE": "",
-        "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),
-    }
-    launch = [sys.executable, "-c", _LAUNCHER, outcome, *command]
-    runs = [map(float, subprocess.check_output(launch, env=environment).split()) for _ in range(RUNS)]
-    seconds, cpu_seconds, peak = map(min, zip(*runs, strict=True))
+    cost = launch(["simulate", given, "-o", "json"], outcome)
     objects = msgspec.json.decode(outcome.read_bytes())["items"]
     bound = sum(obj["kind"] == "Pod" and bool(node_of(obj)) for obj in objects)
-    return Row(
-        "schedspec simulate", workload, pods, bound, seconds, cpu_seconds, peak * _BYTES_PER_RSS_UNIT / 1e6
-    )
+    return Row("schedspec simulate", workload, pods, bound, *cost)
 
 
 def _real_scheduler(pods: int) -> Row:

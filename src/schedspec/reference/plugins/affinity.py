@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from schedspec.kube.objects import Key, Object, dig
+from schedspec.kube.objects import Object, dig
 from schedspec.reference.framework import (
     MAX_SCORE,
     CycleState,
 )
 from schedspec.reference.handle import Handle
 from schedspec.reference.infos import NodeInfo, PodInfo
-from schedspec.reference.plugins.affinity_terms import Term, terms_of
+from schedspec.reference.plugins.affinity_terms import StatedTerms, Term, terms_of
 from schedspec.reference.plugins.census import Census, CountingPlugin, Question
 from schedspec.reference.status import SKIP, Status, unresolvable, unschedulable
 
@@ -48,8 +48,7 @@ class InterPodAffinity(CountingPlugin):
     def __init__(self, handle: Handle, census: Census) -> None:
         self._store, self._cache, self._queue = handle.store, handle.cache, handle.queue
         self._census = census
-        self._stated: dict[bytes, tuple[Term, dict[Key, PodInfo]]] = {}
-        """Each distinct term of the placed pods, with the pods that state it."""
+        self._stated = StatedTerms()
         handle.cache.listeners.append(self._pod_changed)
 
     def observe(self, old: Object | None, new: Object | None) -> None:
@@ -57,13 +56,9 @@ class InterPodAffinity(CountingPlugin):
 
     def _pod_changed(self, old: PodInfo | None, new: PodInfo | None) -> None:
         if old and "affinity" in old.spec:
-            for identity in {term.identity for term in terms_of(old)}:
-                del self._stated[identity][1][old.key]
-                if not self._stated[identity][1]:
-                    del self._stated[identity]
+            self._stated.remove(old)
         if new and "affinity" in new.spec:
-            for term in terms_of(new):
-                self._stated.setdefault(term.identity, (term, {}))[1][new.key] = new
+            self._stated.add(new)
         if old and new and old.labels == new.labels:
             return
         for pod in self._queue.waiting_on(self.name):
@@ -75,10 +70,10 @@ class InterPodAffinity(CountingPlugin):
         return any(term.selects(other, self._store) for term in terms_of(owner))
 
     def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
-        if "affinity" not in pod.spec and not self._stated and not self._cache.nominated:
+        if "affinity" not in pod.spec and not self._stated.pods and not self._cache.nominated:
             return SKIP
         own = list(terms_of(pod))
-        others = {identity: term for identity, (term, _) in self._stated.items()}
+        others = self._stated.perhaps_about(pod)
         for nominees in self._cache.nominated.values():
             others |= {term.identity: term for nominee in nominees.values() for term in terms_of(nominee)}
         about_it = [self._stating(state, term) for term in others.values() if term.selects(pod, self._store)]
@@ -110,7 +105,7 @@ class InterPodAffinity(CountingPlugin):
             return "affinity" in other.spec and term in terms_of(other)
 
         question = Question(term.identity, None, counts, _domain(term))
-        _, stating = self._stated.get(term.identity, (term, {}))
+        stating = self._stated.pods.get(term.identity, {})
         return _Count(term, question, self._census.count(question, but=state.lifted, among=stating.values()))
 
     def filter(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> Status | None:

@@ -35,6 +35,37 @@ class Term(NamedTuple):
         return selects_labels(self.namespace_selector, labels)
 
 
+class StatedTerms:
+    """The distinct terms of the placed pods."""
+
+    def __init__(self) -> None:
+        self.terms: dict[tuple[str, str] | None, dict[bytes, Term]] = {}
+        """Under one label that the term requires, if it requires any; then by identity."""
+        self.pods: dict[bytes, dict[Key, PodInfo]] = {}
+        """By a term's identity, the pods that state it."""
+
+    def add(self, pod: PodInfo) -> None:
+        for term in terms_of(pod):
+            self.terms.setdefault(_required_label(term), {})[term.identity] = term
+            self.pods.setdefault(term.identity, {})[pod.key] = pod
+
+    def remove(self, pod: PodInfo) -> None:
+        for identity, term in {term.identity: term for term in terms_of(pod)}.items():
+            del self.pods[identity][pod.key]
+            if not self.pods[identity]:
+                del self.pods[identity], self.terms[_required_label(term)][identity]
+
+    def perhaps_about(self, pod: PodInfo) -> dict[bytes, Term]:
+        found: dict[bytes, Term] = {}
+        for label in (None, *pod.labels.items()):
+            found |= self.terms.get(label, {})
+        return found
+
+
+def _required_label(term: Term) -> tuple[str, str] | None:
+    return next(iter((dig(term.selector, "matchLabels") or {}).items()), None)
+
+
 def terms_of(pod: PodInfo) -> Iterator[Term]:
     for field, attracts in (("podAffinity", True), ("podAntiAffinity", False)):
         rules = dig(pod.spec, "affinity", field) or {}
