@@ -16,8 +16,15 @@
 - issue: koordinator-host-port
   symptoms: [host-port-twice]
   given: [reservation]
-  seen: pod "[^"]*" and pod
 
 - issue: koordinator-reserved-card
   symptoms: [card-overdrawn]
   given: [owner of cards]
+
+- issue: kubernetes-toleration-effect
+  symptoms: [wrongly-evicted]
+
+- issue: kubernetes-141829
+  symptoms: [wrongly-refused]
+  given: [all, two nodes]
+  seen: asks for all devices, but resource pool

@@ -179,8 +179,9 @@ class Play:
         yield Wait(
             lambda: self._evicted() or (facts_of(self._current()) == expected and not self._is_ending())
         )
-        if missing := next(mismatches(expected, facts_of(self._current())), None):
-            self._differ(Difference("other-state", f"it is not so that {missing}", Line("then", missing)))
+        real = facts_of(self._current())
+        if missing := next(mismatches(expected, real), None):
+            self._differ(Difference("other-state", next(mismatches(real, expected)), Line("then", missing)))
         news = (fact for fact in mismatches(expected, before) if not fact.startswith("claim"))
         self.played.lines += [Line("then", fact) for fact in dict.fromkeys(news)]
         self._state = self._current()
