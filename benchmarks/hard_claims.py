@@ -8,8 +8,10 @@ import sys
 import time
 from typing import NamedTuple
 
-from schedspec.allocator import Allocated, Undecided, allocate
+from schedspec.allocator import Allocated, Inventory, Undecided, allocate_on
+from schedspec.kube import builders
 from tests.allocator.hard_cases import FAMILIES, HardCase, designed_cases, random_cases
+from tests.allocator.making import NODE
 
 GOAL_MS = 50
 RUNS = 3
@@ -39,11 +41,11 @@ def _row(name: str, cases: list[HardCase]) -> Row:
 
 
 def _time(case: HardCase) -> tuple[type, float]:
-    """The best processor time of whole `allocate` calls, and so with selectors compiled by the first."""
+    """The best processor time to index the objects and allocate. Only the first run compiles selectors."""
     times = []
     for _ in range(RUNS):
         start = time.process_time()
-        outcome = allocate(case.claims, case.objects)
+        outcome = allocate_on(Inventory(case.objects), case.claims, builders.node(NODE))
         times.append((time.process_time() - start) * 1000)
     if case.fits not in (None, bool(outcome)):
         raise AssertionError(f"wrong answer: {outcome}")

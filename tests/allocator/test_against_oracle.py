@@ -4,7 +4,7 @@ from random import Random
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from schedspec.allocator import Aborted, Inventory, NoFit, allocate
+from schedspec.allocator import Aborted, Inventory, NoFit, allocate_on
 from schedspec.allocator.ledger import Ledger
 from schedspec.allocator.outcomes import AbortError
 from schedspec.allocator.pruning.lookahead import Lookahead
@@ -19,7 +19,7 @@ GATES = {"DRAListTypeAttributes": True}
 
 
 def public_answer(claims, objects):
-    outcome = allocate(claims, objects, NODE, gates=GATES)
+    outcome = allocate_on(Inventory(objects, GATES), claims, builders.node(NODE))
     if not outcome:
         return {NoFit: None, Aborted: "error"}[type(outcome)]
     return [

@@ -36,6 +36,20 @@ def test_only_claims_can_be_allocated():
         allocate(builders.pod("p"), [])
 
 
+@pytest.mark.parametrize(
+    ("wanted", "cause"),
+    [
+        (claim(ask(selector="misspelt")), 'unknown field ".*selector"'),
+        (claim(ask(1, "it.model ==")), "compilation failed"),
+        (claim(ask(capacity={"memory": "lots"})), "lots"),
+        ({"metadata": {"name": "no-kind"}}, "expected a Kubernetes object"),
+    ],
+)
+def test_what_a_server_would_refuse_is_an_input_error(wanted, cause):
+    with pytest.raises(InputError, match=cause):
+        allocate(wanted, [GPU_CLASS, *pool(devices(1))])
+
+
 def test_a_claim_from_a_dump_does_not_compete_with_itself():
     allocated = holder(result("d0"))
     assert allocate(allocated, [GPU_CLASS, *pool(devices(1)), allocated])

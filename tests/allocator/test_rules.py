@@ -2,7 +2,7 @@
 
 import pytest
 
-from schedspec.allocator import Aborted, NoFit, allocate
+from schedspec.allocator import Aborted, Inventory, NoFit, allocate_on
 from schedspec.kube import builders
 from schedspec.kube.objects import merged
 from tests.allocator.making import (
@@ -26,7 +26,11 @@ RACK = {"nodeSelectorTerms": [{"matchExpressions": [{"key": "rack", "operator": 
 
 
 def attempt(claims, *objects, node=NODE, **gates):
-    return allocate(claims, [GPU_CLASS, *objects], node, gates=gates)
+    """As for a scheduler whose gates may differ from those of the server that accepted the objects."""
+    node = node if isinstance(node, dict) else builders.node(node)
+    return allocate_on(
+        Inventory([GPU_CLASS, *objects], gates), claims if isinstance(claims, list) else [claims], node
+    )
 
 
 def names(claims, *objects, **options):

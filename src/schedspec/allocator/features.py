@@ -13,7 +13,6 @@ class Features(NamedTuple):
     binding_conditions: bool
     taints: bool
     taint_rules: bool
-    list_attributes: bool
 
     @classmethod
     def of(cls, gates: Gates | None) -> Self:
@@ -27,5 +26,4 @@ class Features(NamedTuple):
             binding_conditions=on["DRADeviceBindingConditions"] and on["DRAResourceClaimDeviceStatus"],
             taints=on["DRADeviceTaints"],
             taint_rules=on["DRADeviceTaints"] and on["DRADeviceTaintRules"],
-            list_attributes=on["DRAListTypeAttributes"],
         )

@@ -24,6 +24,7 @@ class ClaimController(Observer):
 
     def __init__(self, handle: Handle, users: ClaimUsers) -> None:
         self._handle, self._store, self._users = handle, handle.store, users
+        self._is_recording = False
 
     def observe(self, old: Object | None, new: Object | None) -> None:
         obj = new or old
@@ -40,10 +41,18 @@ class ClaimController(Observer):
             used = [claims.claim_key(pod, name) for name in claim_names(pod)]
             for key in (*used, *self._users.claims_owned_by(pod)):
                 self._handle.defer(self._sync_claim, key)
-        elif pod["spec"].get("resourceClaims") and (
-            not refers_alike(old, new) or (old and node_of(old) != node_of(new))
-        ):
-            self._handle.defer(self._sync_pod, key_of(new))
+        elif pod["spec"].get("resourceClaims") and not self._is_recording:
+            is_news = not old or node_of(old) != node_of(new) or not refers_alike(old, new)
+            if is_news and not (node_of(new) and self._has_reserved_all(new)):
+                self._handle.defer(self._sync_pod, key_of(new))
+
+    def _has_reserved_all(self, pod: Object) -> bool:
+        names = claim_names(pod)
+        for name in names:
+            claim = self._store.get(claims.claim_key(pod, name))
+            if not claim or not claims.is_reserved_for(claim, pod):
+                return False
+        return len(names) == len(pod["spec"]["resourceClaims"])
 
     def _claim_changed(self, claim: Object, old: Object | None, new: Object | None) -> None:
         # A claim that arrives reserved comes from a dump, which may have left its pods out.
@@ -76,15 +85,21 @@ class ClaimController(Observer):
                         self._handle.after(_RETRY_SECONDS, self._sync_pod, key)
                     return
         if names != recorded:
-            statuses = [
-                {"name": name, "resourceClaimName": names[name]} if names[name] else {"name": name}
-                for name in sorted(names)
-            ]
-            pod = self._store.put(
-                {**pod, "status": {**(pod.get("status") or {}), "resourceClaimStatuses": statuses}}
-            )
+            pod = self._record(pod, names)
         if node_of(pod):
             self._reserve_for_bound(pod)
+
+    def _record(self, pod: Object, names: dict[str, str | None]) -> Object:
+        statuses = [
+            {"name": name, "resourceClaimName": names[name]} if names[name] else {"name": name}
+            for name in sorted(names)
+        ]
+        self._is_recording = True  # Its own write is no news to it.
+        pod = self._store.put(
+            {**pod, "status": {**(pod.get("status") or {}), "resourceClaimStatuses": statuses}}
+        )
+        self._is_recording = False
+        return pod
 
     def _lacks_claim(self, pod: Object, reference: str, names: dict[str, str | None]) -> bool:
         if not (name := names.get(reference)):

@@ -34,7 +34,7 @@ class DeviceTracker(Observer):
         assert obj
         if obj["kind"] == "ResourceClaim":
             results = allocation_results(new) if new else []
-            if results or key_of(obj) not in self.in_flight:
+            if results or (old and allocation_results(old) and key_of(obj) not in self.in_flight):
                 self._hold(key_of(obj), results)
             return
         if new:
