@@ -38,7 +38,7 @@ class Cache:
 
     def put(self, pod: PodInfo) -> None:
         """Counts the pod on its `node_name`, in place of any earlier form of it."""
-        old = self._take(pod.key)
+        old = self._take(pod.key) if pod.key in self.pods else None
         self.pods[pod.key] = pod
         if pod.key.kind == "Pod":
             self.priorities[pod.priority] += 1

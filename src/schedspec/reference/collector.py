@@ -29,10 +29,11 @@ class GarbageCollector(Observer):
             self._gone.discard(metadata["uid"])
         owners = metadata.get("ownerReferences")
         if owners and not (old and old["metadata"].get("ownerReferences") is owners):
+            key = key_of(new)
             for owner in owners:
-                self._dependants.setdefault(owner.get("uid"), {})[key_of(new)] = None
+                self._dependants.setdefault(owner.get("uid"), {})[key] = None
                 if owner.get("uid") in self._gone:
-                    self._handle.defer(self._collect, key_of(new))
+                    self._handle.defer(self._collect, key)
 
     def _deleted(self, obj: Object) -> None:
         handle, metadata = self._handle, obj["metadata"]

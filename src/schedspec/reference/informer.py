@@ -40,8 +40,9 @@ class PodInformer(Observer):
         key = key_of(new or old or {})
         pod = PodInfo.of(new, key) if new and not is_finished(new) else None
         if pod and pod.node_name:
-            queue.remove(key)
-            self._nominate(pod, None)
+            if old:
+                queue.remove(key)
+                self._nominate(pod, None)
             cache.put(pod)
             return
         if key not in binder.under_way or (old and old["spec"].get("nodeName")):

@@ -58,7 +58,8 @@ class Queue:
 
     def waiting_on(self, plugin: str) -> list[PodInfo]:
         """The pods that this plugin holds, or rejected on some node."""
-        return [entry.pod for entry in self._parked[plugin].values()]
+        parked = self._parked[plugin]
+        return [entry.pod for entry in parked.values()] if parked else []
 
     def wake(self, plugin: str, keys: Iterable[Key] | None = None) -> None:
         """A queueing hint: of the pods waiting on this plugin, all or those named are worth another try."""
