@@ -77,7 +77,7 @@ Feature: Prioritized alternatives
 
     @id:DRA-ALT-7
     Scenario: All works as a later alternative
-      Source: kubernetes#137347 https://github.com/kubernetes/kubernetes/pull/137347
+      Source: kubernetes#137347 https://github.com/kubernetes/kubernetes/issues/137347
 
       Given node "worker" has devices:
         | name | model |

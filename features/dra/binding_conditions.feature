@@ -192,3 +192,12 @@ Feature: Binding conditions
         """
         status: {allocation: {nodeSelector: {nodeSelectorTerms: [{matchFields: [{values: [worker]}]}]}}}
         """
+
+    @id:DRA-UPGRADE-2 @needs:restart @exclusive
+    Scenario: A claim can still be shared after binding conditions are turned on
+      Given the scheduler restarts with "DRADeviceBindingConditions=false"
+      And node "worker" has 1 device
+      And pod "before" runs with claim "c"
+      When the scheduler restarts with "DRADeviceBindingConditions=true"
+      And pod "after" asks for claim "c"
+      Then pod "after" is bound

@@ -137,7 +137,7 @@ Feature: Constraints between devices
 
     @id:DRA-DISTINCT-1
     Scenario: Two requests get different values
-      Source: kubernetes#135022 https://github.com/kubernetes/kubernetes/pull/135022
+      Source: kubernetes#135022 https://github.com/kubernetes/kubernetes/issues/135022
 
       Given node "worker" has devices:
         | name | rail |

@@ -118,7 +118,7 @@ Feature: Extended resources backed by DRA
       Then pod "p" is bound
       And there are 0 claims
 
-    @id:DRA-EXT-12
+    @id:DRA-EXT-12 @since:1.35
     Scenario: The claim covers only what the node does not supply
       Given a node "worker" with 1 example.com/fpga
       And a device class "fpga" for driver "fpga.example.com" serving "example.com/fpga"
@@ -128,7 +128,7 @@ Feature: Extended resources backed by DRA
         | request               | device |
         | container-0-request-1 | d0     |
 
-    @id:DRA-EXT-13
+    @id:DRA-EXT-13 @since:1.35
     Scenario: A node that lists none of the resource leaves it to DRA
       Given a node "worker" with 0 example.com/gpu
       And node "worker" has 1 device
