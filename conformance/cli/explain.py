@@ -1,5 +1,6 @@
 """`schedspec explain`."""
 
+import os
 import sys
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
@@ -32,7 +33,7 @@ class Output(StrEnum):
 def command(
     settings: TargetSettings,
     pod: Annotated[str, typer.Argument(metavar="POD", help="POD, NAMESPACE/POD or reservation/NAME.")],
-    more_files: Annotated[list[str] | None, typer.Argument(metavar="", hidden=True)] = None,
+    more_files: Annotated[list[str] | None, typer.Argument(metavar="FILE", hidden=True)] = None,
     files: Annotated[
         list[str] | None,
         typer.Option(
@@ -50,8 +51,6 @@ def command(
 
     Reads files, or with --context your cluster, to which it writes nothing.
     """
-    if more_files and not files:
-        raise InputError(f"explain takes one pod; to read {more_files[0]}, put -f before it")
     Explorer.known_faults = known_faults
     with collector_paused():
         in_path = pod.partition("/")[0] if "/" in pod else None
@@ -65,9 +64,10 @@ def command(
 
 
 def _read(files: list[str], settings: TargetSettings, namespace: str | None) -> Manifests:
-    """Files win over a context, which may come from the environment."""
     gates = parse_gates(settings.feature_gates or "")
     resolve_gates(gates)
+    if files and settings.context not in (None, os.environ.get("SCHEDSPEC_CONTEXT")):
+        raise InputError("give files or a context, not both; `schedspec snapshot` makes a file of a cluster")
     if files:
         return read_manifests(files, gates, check_expression)
     if not settings.context:

@@ -1,7 +1,6 @@
 """An explorer's questions: why, what if, how many. None of them changes the cluster."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, cast
 
@@ -89,5 +88,6 @@ def _subject(model: ReferenceCluster, name: str, namespace: str | None) -> Key:
 
 
 def _find(model: ReferenceCluster, kind: str, name: str, namespace: str | None) -> Key:
-    objects: Sequence[dict[str, object]] = list(model.store.all(kind))
-    return key_of(find(objects, kind, name, namespace))
+    if model.get(key := Key(kind, namespace or "default", name)):
+        return key
+    return key_of(find(list(model.store.all(kind)), kind, name, namespace))

@@ -122,6 +122,7 @@ class WhatIf:
     def _with(self, what: str, change: Callable[[ReferenceCluster], None]) -> "WhatIf":
         """Every running pod that the change removes is taken to have a controller that makes it again."""
         cluster = self.after.model().copy()
+        cluster.run_controllers()  # They must be watching when a pod goes, to free what it held.
         running = [pod for pod in cluster.store.all("Pod") if node_of(pod) and not is_finished(pod)]
         change(cluster)
         cluster.run_controllers()
@@ -167,7 +168,8 @@ def _belongs_to(obj: Object, node: str) -> bool:
 
 def _moved(obj: Object, old: str, new: str) -> Object:
     def renamed(name: str) -> str:
-        return name.replace(old, new, 1) if old in name else f"{name}-{new}"
+        is_named_after_it = name == old or name.startswith(f"{old}-")
+        return new + name.removeprefix(old) if is_named_after_it else f"{name}-{new}"
 
     copy = replica(obj, renamed(name_of(obj)))
     match obj["kind"]:
@@ -175,7 +177,7 @@ def _moved(obj: Object, old: str, new: str) -> Object:
             taints = dig(obj, "spec", "taints") or ()
             lasting = [taint for taint in taints if not taint["key"].startswith("node.kubernetes.io/")]
             labels = labels_of(obj) | {HOSTNAME_LABEL: new}
-            spec = {"unschedulable": None, "taints": lasting or None}
+            spec: Object = {"unschedulable": None, "taints": lasting or None}
             return merged(copy, {"metadata": {"labels": labels}, "spec": spec, "status": obj.get("status")})
         case "ResourceSlice":
             spec = {"nodeName": new, "pool": {"name": renamed(obj["spec"]["pool"]["name"])}}

@@ -10,7 +10,9 @@ from schedspec.allocator.inventory import Inventory
 from schedspec.allocator.pools import NodeView
 from schedspec.explore.explain.case import Case
 from schedspec.explore.explain.wants import Wants, extended_resources, plugin_of
-from schedspec.reference.dra.claims import PLUGIN_NAME
+from schedspec.kube.objects import dig
+from schedspec.kube.selectors import selects_node
+from schedspec.reference.dra.claims import PLUGIN_NAME, allocation_of
 from schedspec.reference.infos import NodeInfo, fingerprint
 
 _NOT_COMPARED = frozenset({"name", "attributes", "capacity"})
@@ -55,20 +57,31 @@ def is_local(device: Device) -> bool:
 
 
 def alike(case: Case, nodes: Sequence[NodeInfo]) -> list[list[NodeInfo]]:
-    """On the nodes of one group the pod's unallocated claims fare the same."""
+    """On the nodes of one group the pod's claims fare the same."""
     if len(nodes) <= 1:
         return [[node] for node in nodes]
+    if unseen := [node for node in nodes if node.name not in case.kinds]:
+        _classify(case, unseen)
+    groups: dict[int, list[NodeInfo]] = defaultdict(list)
+    for node in nodes:
+        groups[case.kinds[node.name]].append(node)
+    return list(groups.values())
+
+
+def _classify(case: Case, nodes: list[NodeInfo]) -> None:
     inventory, attempt = plugin_of(case).inventory, case.attempt[PLUGIN_NAME]
     read = None if attempt.resources else _names_read(Wants(case, nodes[0]))
     is_held = inventory.usage.exclusive.__contains__
+    reaches = [dig(allocation_of(claim), "nodeSelector") for claim in attempt.allocated]
     compared: dict[bytes, list[str]] = {}
-    groups: dict[Hashable, list[NodeInfo]] = defaultdict(list)
+    kinds: dict[Hashable, int] = {}
+    first = len(case.kinds)
     for node in nodes:
         view = inventory.view(node.node)
         shape = _shapes.get(view) or _shapes.setdefault(view, _Shape(view))
         if shape.rest not in compared:
             compared[shape.rest] = [
-                each for each in shape.names if read is None or each.rpartition("/")[2] in read
+                name for name in shape.names if read is None or name.rpartition("/")[2] in read
             ]
         key = (
             shape.rest,
@@ -76,9 +89,9 @@ def alike(case: Case, nodes: Sequence[NodeInfo]) -> list[list[NodeInfo]]:
             *map(is_held, shape.ids),
             None if shape.is_plain and not inventory.rules else _use(inventory, view),
             tuple(extended_resources(case, node)) if attempt.resources else None,
+            tuple(selects_node(each, node.node) for each in reaches) if reaches else None,
         )
-        groups[key].append(node)
-    return list(groups.values())
+        case.kinds[node.name] = kinds.setdefault(key, first + len(kinds))
 
 
 def _names_read(wants: Wants) -> set[str] | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from schedspec.explore.explain.case import Case, Finding, Remedy
+from schedspec.explore.explain.case import Case, Finding, Remedy, pods_on
 from schedspec.explore.explain.evictions import evictions
 from schedspec.explore.explain.explanation import Reason
 from schedspec.explore.explain.resources import lowering
@@ -13,7 +13,7 @@ from schedspec.kube.objects import Key
 from schedspec.kube.quantity import format_quantity
 from schedspec.reference.infos import NodeInfo
 from schedspec.reference.koordinator.cards import Card, Slot, choose_cards, shares_of
-from schedspec.reference.koordinator.device_requests import DeviceRequest, Share
+from schedspec.reference.koordinator.device_requests import WHOLE, DeviceRequest, Share
 from schedspec.reference.koordinator.inventory import DEVICE_SHARE, Offer
 from schedspec.reference.status import Status
 
@@ -21,36 +21,41 @@ _FORMS = (
     "A share is at most 100, or a multiple of 100. gpu-core needs gpu-memory or gpu-memory-ratio beside it;"
     f" {koordinator.GPU} and a vendor's name stand alone."
 )
-_SCALED = (
-    koordinator.GPU,
-    koordinator.GPU_CORE,
-    koordinator.GPU_MEMORY_RATIO,
-    koordinator.GPU_MEMORY,
-    koordinator.RDMA,
-    koordinator.FPGA,
-)
+_RESOURCES = {
+    *(koordinator.GPU, koordinator.GPU_CORE, koordinator.GPU_MEMORY_RATIO, koordinator.GPU_MEMORY),
+    *(koordinator.GPU_SHARED, *koordinator.WHOLE_GPUS, koordinator.RDMA, koordinator.FPGA),
+}
 
 
 def cardless(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[Finding]:
     if case.attempt.refusal:
-        asked = {name: amount // 1000 for name, amount in case.pod.requests.items() if "/" in name}
+        asked = _asked(case)
         summary = f"DeviceShare cannot read its request for {_share_text(asked)}"
-        yield Finding(Reason(code="card-request-invalid", summary=summary, hints=[_FORMS]))
+        whole = {
+            name: n // WHOLE * WHOLE * 1000
+            for name, n in asked.items()
+            if n > WHOLE and name != koordinator.GPU_MEMORY
+        }
+        yield Finding(
+            Reason(code="card-request-invalid", summary=summary, hints=[_FORMS]),
+            lambda: lowering(case, whole),
+        )
         return
     notes = case.attempt[DEVICE_SHARE]
     request = next(each for each in notes.requests if each.type in status.message)
     node = max(nodes[:200], key=lambda each: len(_roomy(request, _offer(case, each))))
     offer = _offer(case, node)
     cards, roomy = [card for card in offer.cards if card.slot[0] == request.type], _roomy(request, offer)
-    holders = {key: shares_of(case.store.get(key) or pod.pod) for key, pod in node.pods.items()}
+    holders = {key: shares_of(case.store.get(key) or pod.pod) for key, pod in pods_on(node)}
     holders = {
         key: shares for key, shares in holders.items() if any(slot[0] == request.type for slot in shares)
     }
     found = f"only {len(roomy)} of its {len(cards)}" if roomy else f"none of its {len(cards)}"
     found = f"the node has room for that on {found}" if cards else "the node's Device lists none"
+    needed = f"{counted(request.devices, f'{request.type} card')} with {_share_text(request.each)} free"
     reason = Reason(
         code="cards",
-        summary=f"it needs {counted(request.devices, f'{request.type} card')} with {_share_text(request.each)} free, but {found}",
+        summary=f"it needs {needed}, but {found}",
         node=node.name,
         node_count=len(nodes),
         details=capped(
@@ -64,18 +69,27 @@ def cardless(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[
 
     def remedies() -> Iterator[Remedy]:
         yield from evictions(case, node, [(key,) for key in holders])
-        if request.devices == 1 and cards:
-            free = max(
-                (offer.free.get(card.slot, {}) for card in cards),
-                key=lambda share: [share.get(n, 0) for n in request.each],
-            )
-            free = free | {koordinator.GPU: min(free.get(name, 0) for name in request.each)}
-            room = {name: free.get(name, 0) * 1000 for name in _SCALED}
-            yield from lowering(
-                case, {name: most for name, most in room.items() if most < case.pod.requests.get(name, 0)}
-            )
+        yield from lowering(
+            case, _room(case, request, [offer.free.get(card.slot, {}) for card in cards], len(roomy))
+        )
 
     yield Finding(reason, remedies)
+
+
+def _asked(case: Case) -> Share:
+    return {name: amount // 1000 for name, amount in case.pod.requests.items() if name in _RESOURCES}
+
+
+def _room(case: Case, request: DeviceRequest, free: list[Share], roomy: int) -> dict[str, int]:
+    """In thousandths: the request for as many cards as have room, or for what the emptiest card has left."""
+    own = {"rdma": {koordinator.RDMA}, "fpga": {koordinator.FPGA}}
+    names = own.get(request.type, _RESOURCES - {koordinator.RDMA, koordinator.FPGA})
+    asked = {name: amount for name, amount in _asked(case).items() if name in names}
+    if roomy:
+        return {name: amount // request.devices * roomy * 1000 for name, amount in asked.items()}
+    emptiest = max(free, key=lambda share: [share.get(name, 0) for name in request.each], default={})
+    left = emptiest | {koordinator.GPU: min(emptiest.get(name, 0) for name in request.each)}
+    return {name: left[name] * 1000 for name, amount in asked.items() if left.get(name, amount) < amount}
 
 
 def _offer(case: Case, node: NodeInfo) -> Offer:

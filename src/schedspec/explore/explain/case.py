@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 from schedspec.explore.explain.changes import Change, Path, setting
 from schedspec.explore.explain.explanation import Reason
 from schedspec.explore.explain.words import named
-from schedspec.kube.objects import Key, Object
+from schedspec.kube.objects import Key, Object, key_of
 from schedspec.reference.attempt import Attempt
 from schedspec.reference.cluster import ReferenceCluster
-from schedspec.reference.dry_run import DryRun, pod_for
-from schedspec.reference.infos import NodeInfo
+from schedspec.reference.dra.claims import generated_names
+from schedspec.reference.dry_run import pod_for
+from schedspec.reference.infos import NodeInfo, PodInfo
 from schedspec.reference.search import ALL_EXAMINED
-from schedspec.reference.status import Status
+from schedspec.reference.status import Code, Status
 
 _NODES_COMPARED = 24
 
@@ -57,6 +58,8 @@ class Case:
         self.engine, self.nodes = cluster.engine, cluster.engine.handle.cache.nodes
         self.object = self.store.require(key)
         self.pod = pod_for(self.engine, self.object, key)
+        self.kinds: dict[str, int] = {}
+        """Of the nodes that `alike` has seen so far."""
 
     @property
     def is_small(self) -> bool:
@@ -67,12 +70,6 @@ class Case:
     def attempt(self) -> Attempt:
         profile = self.engine.scheduler.profiles[self.pod.scheduler_name]
         return Attempt(profile, self.engine.handle.cache, self.pod)
-
-    def dry_run(self) -> DryRun:
-        dry = self.cluster.dry_run(self.key)
-        assert dry.attempt, "only what reaches the queue has a dry run"
-        self.attempt = dry.attempt
-        return dry
 
     def position_of(self, status: Status | None) -> int:
         """Where the plugin that gave it stands. Success comes after all, a node left out by PreFilter before."""
@@ -87,17 +84,38 @@ class Case:
 
         def objections(node: NodeInfo) -> int:
             view = attempt.view(node)
-            return sum(bool(attempt.check(view, [plugin])) for plugin in attempt.filters)
+            statuses = filter(None, (attempt.check(view, [plugin]) for plugin in attempt.filters))
+            # Where a reservation is in the way, its plugin only echoes NodeResourcesFit.
+            return sum((each.plugin, each.code) != ("Reservation", Code.UNSCHEDULABLE) for each in statuses)
 
         return min(nodes[:_NODES_COMPARED], key=objections) if len(nodes) > 1 else nodes[0]
 
     @contextmanager
     def changed(self, changes: Iterable[Change]) -> Iterator["Case"]:
         with self.cluster.trial():
+            templates = self.templates()
             for change in changes:
                 change.make(self.store)
+            # As if the pod were made again: an edited template has no effect on a claim that exists.
+            for claim, template in templates.items():
+                if self.store.get(key_of(template)) is not template:
+                    self.store.delete(claim)
             self.cluster.run_controllers()
             yield Case(self.cluster, self.key)
+
+    def templates(self) -> dict[Key, Object]:
+        """The template of each claim that has been generated for the pod."""
+        names, namespace = generated_names(self.pod.pod), self.pod.namespace
+        return {
+            Key("ResourceClaim", namespace, name): template
+            for entry in self.pod.spec.get("resourceClaims") or ()
+            if (name := names.get(entry["name"]))
+            if (
+                template := self.get(
+                    "ResourceClaimTemplate", entry.get("resourceClaimTemplateName", ""), namespace
+                )
+            )
+        }
 
     def setting(self, path: Path, value: Any) -> Change:
         """A change to the pod's spec, or to that of a Reservation's template."""
@@ -111,6 +129,6 @@ class Case:
         return self.store.get(Key(kind, namespace, name))
 
 
-def toleration_of(taint: Object) -> Object:
-    value = {"value": taint["value"]} if taint.get("value") else {"operator": "Exists"}
-    return {"key": taint["key"], **value, "effect": taint["effect"]}
+def pods_on(node: NodeInfo) -> list[tuple[Key, PodInfo]]:
+    """By name, since every trial that is undone leaves them in another order."""
+    return sorted(node.pods.items(), key=lambda pair: pair[0].name)

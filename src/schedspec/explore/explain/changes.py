@@ -19,6 +19,17 @@ class Change(Struct, omit_defaults=True):
     patch: list[Object] = []
     """A JSON Patch. Unlike a merge patch it repeats nothing of the object, such as a container's env."""
 
+    def builds_on(self, earlier: "Change") -> bool:
+        """Whether its path may lead elsewhere, or nowhere, if the earlier change is left out."""
+        is_same = (self.kind, self.namespace, self.name) == (earlier.kind, earlier.namespace, earlier.name)
+        return is_same and any(
+            (before["op"] == "remove" and each["path"].startswith(before["path"].rpartition("/")[0] + "/"))
+            or each["path"].startswith(before["path"] + "/")
+            or ("expression" in before["path"] and each["path"] in before["path"])
+            for before in earlier.patch
+            for each in self.patch
+        )
+
     def make(self, store: Store) -> None:
         key = Key(self.kind, self.namespace, self.name)
         if self.action == "delete":
@@ -28,7 +39,12 @@ class Change(Struct, omit_defaults=True):
         for operation in self.patch:
             steps = [step.replace("~1", "/").replace("~0", "~") for step in operation["path"].split("/")[1:]]
             obj = _edited(obj, steps, operation)
-        store.put(obj)
+        if any(each["path"].startswith("/spec/resourceClaims") for each in self.patch):
+            # No controller expects these to change, so the pod has to arrive anew.
+            store.write(key, store.require(key), None)
+            store.write(key, None, obj)
+        else:
+            store.put(obj)
 
 
 def deleting(key: Key) -> Change:

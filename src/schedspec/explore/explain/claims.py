@@ -78,15 +78,8 @@ def failing(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Finding:
             "undecided",
             "the model gave up searching for an allocation; one may exist",
         )
-    remedies = [
-        wants.constraint_edit(
-            constraint, None, f"drop the constraint on {constraint.attribute} from", Cost.CONCESSION
-        )
-        for constraint in dict.fromkeys(
-            c for request in wants.requests for each in request for c in each.constraints
-        )
-        if "constraint" in status.message
-    ]
+    constraints = dict.fromkeys(c for request in wants.requests for each in request for c in each.constraints)
+    remedies = list(map(wants.constraint_dropping, constraints)) if "constraint" in status.message else []
     if remedies:
         reason.details.append(
             "With allocationMode All, a broken constraint is an error, not a node that does not fit."

@@ -115,13 +115,8 @@ def _near_values(clause: str, read: Read, devices: Sequence[Device]) -> Iterator
         )
         if wanted in values:
             hint, meant = f"{read.name} is not a string. Did you mean {wanted}, without quotes?", wanted
-        elif near := longer or closest(wanted, (text for text in texts if _digits(text) == _digits(wanted))):
+        elif near := longer or closest(wanted, texts):
             hint, meant = f'No device has {read.name} {literal}. Did you mean "{near}"?', f'"{near}"'
         else:
             continue
         yield Correction(hint, f"change {literal} to {meant}", clause.replace(literal, meant))
-
-
-def _digits(text: str) -> list[str]:
-    """An a30 is no misspelling of an a100."""
-    return re.findall(r"\d+", text)

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import islice
+from typing import cast
 
 from schedspec.allocator.devices import CounterId, Device
 from schedspec.allocator.inventory import Inventory
@@ -11,11 +13,13 @@ from schedspec.allocator.ledger import Ledger
 from schedspec.allocator.outcomes import Funnel, Stage
 from schedspec.allocator.pools import Pool
 from schedspec.allocator.requests import Constraint, Option, Request
+from schedspec.explore.explain.amounts import counter_text
 from schedspec.explore.explain.case import Cost, Finding, Remedy
 from schedspec.explore.explain.evictions import T, fewest
 from schedspec.explore.explain.explanation import Reason
 from schedspec.explore.explain.holders import Holdings
-from schedspec.explore.explain.shortfalls import lower_count, rivals
+from schedspec.explore.explain.shortfalls import lower_count
+from schedspec.explore.explain.taints import DeviceTaints
 from schedspec.explore.explain.wants import Wants, option_place
 from schedspec.explore.explain.words import capped, listed
 from schedspec.explore.pictures.svg import counted
@@ -48,7 +52,9 @@ def conflict(wants: Wants, funnels: Sequence[Sequence[Funnel]]) -> Finding:
     counters = _needed(drawn, lambda some: not wants.fit(reduced, _enforcing(wants.inventory, some)))
 
     reason = Reason(code="conflict", summary=_summary(wants, requests, constraints, counters, pool))
-    if len(options) > 1:
+    if len(options) > 1 and len({tuple(devices) for devices in candidates.values()}) == 1:
+        reason.details.append(f"Each can use {listed(device.id.name for device in pool)}.")
+    elif len(options) > 1:
         reason.details += capped(
             [_candidates_text(wants, each, funnel_of[each], candidates[each]) for each in options]
         )
@@ -60,16 +66,26 @@ def conflict(wants: Wants, funnels: Sequence[Sequence[Funnel]]) -> Finding:
     reason.details += capped(
         [*_counter_lines(wants, counters, pool), *_capacity_lines(wants, options, pool)], 4
     )
-    matching = [by_id[each] for option in options for each in funnel_of[option].survivors[Stage.SELECTORS]]
-    holdings = Holdings(wants, [*matching, *rivals(wants, matching)])
+    holdings = Holdings(
+        wants, (each for option in options for each in funnel_of[option].survivors[Stage.SELECTORS])
+    )
     holdings.describe(reason)
+    tainted = [
+        DeviceTaints(wants, each, map(by_id.__getitem__, funnel_of[each].survivors[Stage.IN_USE]))
+        for each in options
+    ]
+    reason.details += dict.fromkeys(line for each in tainted for line in each.details())
 
     def remedies() -> Iterator[Remedy]:
-        yield from holdings.evictions()
-        for constraint in constraints:
-            yield wants.constraint_edit(constraint, None, f"drop {_spelt(constraint)} from", Cost.CONCESSION)
-        for request in requests[::-1][:_REQUESTS_EDITED]:
-            yield from _asking_less(wants, requests, request)
+        yield from holdings.evictions([wants.requests.index(request) for request in requests])
+        yield from map(wants.constraint_dropping, constraints)
+        yield from (remedy for each in tainted[-_REQUESTS_EDITED:] for remedy in each.remedies())
+        lowered = [
+            each for request in requests[-_REQUESTS_EDITED:] for each in _lowering(wants, requests, request)
+        ]
+        yield from lowered or islice(
+            (each for request in requests[:0:-1] for each in _dropping(wants, request)), 1
+        )
 
     return Finding(reason, remedies)
 
@@ -102,10 +118,6 @@ def _enforcing(inventory: Inventory, counters: Collection[CounterId]) -> Invento
     return lenient
 
 
-def _spelt(constraint: Constraint) -> str:
-    return f"{'distinct' if constraint.distinct else 'match'}Attribute {constraint.attribute}"
-
-
 def _summary(
     wants: Wants,
     requests: list[Request],
@@ -120,7 +132,7 @@ def _summary(
     else:
         who = listed((wants.named(each, whole=True) for each in firsts), 2)
     limits = [f"{'a different' if each.distinct else 'the same'} {each.attribute}" for each in constraints]
-    sets = list(dict.fromkeys(each.counter_set for each in counters))
+    sets = list(dict.fromkeys(f'"{each.counter_set}"' for each in counters))
     condition = f" with {listed(limits)}" * bool(limits) + f" within the counters of {listed(sets)}" * bool(
         sets
     )
@@ -128,11 +140,12 @@ def _summary(
     is_exact = len(counts) == len(requests) and None not in counts
     total = counted(sum(filter(None, counts)), "device") if is_exact else "devices"
     if len(requests) == 1:
-        return f"{who} needs {total}{condition}, and no such set is among the {len(pool)} available"
+        return f"{who} needs {total}{condition}, and no such combination is among the {len(pool)} available"
     if condition:
-        return f"{who} each fit alone, but need {total}{condition}, and no such set is available"
+        return f"{who} each fit alone, but need {total}{condition}, and no such combination is available"
     if any(map(Ledger(wants.inventory, wants.view).is_shareable, pool)):
-        return f"{who} each fit alone, but together need more than the {counted(len(pool), 'available device')} can give"
+        supply = counted(len(pool), "available device")
+        return f"{who} each fit alone, but together need more than the {supply} can give"
     return f"{who} each fit alone, but need {total} between them from the same {len(pool)}"
 
 
@@ -146,9 +159,8 @@ def _candidates_text(wants: Wants, option: Option, funnel: Funnel, devices: list
 def _values_text(constraint: Constraint, devices: Collection[Device]) -> str:
     by_value = defaultdict(list)
     for device in devices:
-        by_value["+".join(sorted(str(value) for _, value in device.values(constraint.attribute)))].append(
-            device.id.name
-        )  # type: ignore[misc]
+        typed = cast("frozenset[tuple[str, object]]", device.values(constraint.attribute))
+        by_value["+".join(sorted(str(value) for _, value in typed))].append(device.id.name)
     groups = [f"{value} on {listed(names, 3)}" for value, names in by_value.items()]
     return f"{constraint.attribute} is {'; '.join(capped(groups))}"
 
@@ -161,7 +173,7 @@ def _counter_lines(wants: Wants, counters: list[CounterId], pool: list[Device]) 
             for each in pool
             if counter in each.counters
         )
-        yield f"{counter.name} of {counter.counter_set} has {format_quantity(left[counter])} left: {listed(draws, 3)}"
+        yield f"counter {counter_text(counter)} has {format_quantity(left[counter])} left: {listed(draws, 3)}"
 
 
 def _capacity_lines(wants: Wants, options: list[Option], pool: list[Device]) -> Iterator[str]:
@@ -176,20 +188,22 @@ def _capacity_lines(wants: Wants, options: list[Option], pool: list[Device]) -> 
             yield f"{device.id.name} has {left} of {capacity['value']} {name} left; they ask for {listed(asks)}"
 
 
-def _asking_less(wants: Wants, requests: list[Request], request: Request) -> Iterator[Remedy]:
-    others = [each for each in requests if each is not request]
-    option = request[-1]
-    for count in range((option.count or 0) - 1, 0, -1):
-        if wants.fit([*others, [replace(option, count=count)]]):
-            yield from lower_count(wants, option, count)
-            return
-    claim = wants.claims[option.claim]
-    devices, parent = claim["spec"]["devices"], option.name.partition("/")[0]
-    users = (
-        name
-        for each in (*devices.get("constraints", ()), *devices.get("config", ()))
-        for name in each.get("requests", ())
+def _lowering(wants: Wants, requests: list[Request], request: Request) -> Iterator[Remedy]:
+    others, option = [each for each in requests if each is not request], request[-1]
+    counts = range((option.count or 0) - 1, 0, -1)
+    return lower_count(
+        wants, option, next((n for n in counts if wants.fit([*others, [replace(option, count=n)]])), 0)
     )
-    if others and claim["metadata"].get("uid") and parent not in {name.partition("/")[0] for name in users}:
-        what = f'drop request "{parent}" from'
-        yield wants.edit(option.claim, option_place(claim, option.name)[:2], None, what, Cost.CLUSTER)
+
+
+def _dropping(wants: Wants, request: Request) -> Iterator[Remedy]:
+    """Only one that no constraint or config names."""
+    option, name = request[0], request[0].name.partition("/")[0]
+    claim = wants.claims[option.claim]
+    devices = claim["spec"]["devices"]
+    users = (*devices.get("constraints", ()), *devices.get("config", ()))
+    if wants.is_written(option) and not any(
+        n.partition("/")[0] == name for u in users for n in u.get("requests", ())
+    ):
+        place = option_place(claim, option.name)[:2]
+        yield wants.edit(option.claim, place, None, f'drop request "{name}" from', Cost.CLUSTER)

@@ -15,6 +15,7 @@ from schedspec.explore.explain.alike import alike, is_local
 from schedspec.explore.explain.case import Case, Finding, Remedy
 from schedspec.explore.explain.conflicts import conflict
 from schedspec.explore.explain.explanation import Funnel, FunnelStage, Reason
+from schedspec.explore.explain.holders import Holdings
 from schedspec.explore.explain.shortfalls import STAGES, Shortfall, entering
 from schedspec.explore.explain.wants import Wants
 from schedspec.reference.dra.claims import PLUGIN_NAME
@@ -124,25 +125,31 @@ def _shortfall(group: list[_Short]) -> Finding:
         shortfalls.append(Shortfall(wants, option, nearest.funnels[index], examined))
     reason = shortfalls[0].reason
     if "/" in request[0].name:
-        parts = [
-            (option.name.partition("/")[2], each.reason)
+        parts = {
+            option.name.partition("/")[2]: each.reason
             for option, each in zip(request, shortfalls, strict=True)
-        ]
-        summaries = "; ".join(f'"{name}" {part.summary}' for name, part in parts)
+        }
+        summaries = "; ".join(f'"{name}" {part.summary}' for name, part in parts.items())
         reason = Reason(code="no-alternative", summary=f"has no alternative that fits: {summaries}")
-        for field in ("details", "hints", "holders"):
-            setattr(
-                reason, field, list(dict.fromkeys(line for _, part in parts for line in getattr(part, field)))
-            )
+        reason.details = list(dict.fromkeys(line for part in parts.values() for line in part.details))
+        reason.hints = [line for part in parts.values() for line in part.hints]
     reason.summary = f"{wants.named(request[0], whole=True)} {reason.summary}"
+    reason.hints = list(dict.fromkeys(reason.hints))
+    late = [each for each, stage in zip(nearest.funnels, stages, strict=True) if stage not in STAGES[:2]]
+    holdings = (
+        Holdings(wants, (each for funnel in late for each in funnel.survivors[Stage.SELECTORS]))
+        if late
+        else None
+    )
+    if holdings:
+        holdings.describe(reason)
 
     def remedies() -> Iterator[Remedy]:
-        for shortfall in shortfalls:
-            yield from shortfall.remedies()
+        yield from holdings.evictions([nearest.request]) if holdings else ()
+        yield from (remedy for shortfall in shortfalls for remedy in shortfall.remedies)
 
-    progress = max(map(STAGES.index, stages)) - sum(
-        not each.survivors[Stage.CLASS] for each in nearest.funnels[:1]
-    )
+    has_class = any(each.survivors[Stage.CLASS] for each in nearest.funnels)
+    progress = max(map(STAGES.index, stages)) if has_class else -1
     return _placed(Finding(reason, remedies), nearest.kind, [member.kind for member in group], progress)
 
 
@@ -164,7 +171,7 @@ def request_funnels(case: Case, nodes: Sequence[NodeInfo]) -> list[Funnel]:
     for kind in (Kind(case, group) for group in alike(case, nodes)):
         for option, funnel in kind.options():
             key = kind.wants.claim_name(option.claim), kind.wants.request_name(option), option.count
-            for stage, ids in {"published": funnel.published, **funnel.survivors}.items():
+            for stage, ids in (("published", funnel.published), *funnel.survivors.items()):
                 kind.weigh(ids, left[key][str(stage)])
                 enough[key, str(stage)] += len(kind.nodes) * (len(ids) >= funnel.needed)
     found = []

@@ -31,13 +31,15 @@ def fewest(items: Sequence[T], suffices: Callable[[Sequence[T]], bool]) -> list[
     return kept
 
 
-def evictions(case: Case, node: NodeInfo, holders: Iterable[Holder]) -> Iterator[Remedy]:
-    """At most one remedy: to delete enough to get past the plugin that now rejects the node."""
+def evictions(
+    case: Case, node: NodeInfo, holders: Iterable[Holder], suffices: Callable[[Case], bool] | None = None
+) -> Iterator[Remedy]:
+    """At most one remedy: by default, to delete enough to get past the plugin that now rejects the node."""
     position = case.position_of(case.attempt.verdict(node))
 
     def clears(some: Sequence[Holder]) -> bool:
         with case.changed(deleting(key) for holder in some for key in holder) as after:
-            return after.position_of(after.attempt.verdict(node)) > position
+            return suffices(after) if suffices else after.position_of(after.attempt.verdict(node)) > position
 
     others = [holder for holder in dict.fromkeys(holders) if case.key not in holder]
     chosen = fewest(sorted(others, key=lambda holder: _importance(case, holder)), clears)

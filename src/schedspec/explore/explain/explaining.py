@@ -14,6 +14,7 @@ from schedspec.explore.explain.explanation import Explanation, KnownFault, Reaso
 from schedspec.explore.explain.fixes import run, smallest, ways_past
 from schedspec.explore.explain.placement import placement_of
 from schedspec.explore.explain.reservations import reservation_notes
+from schedspec.explore.explain.sweep import sweep
 from schedspec.explore.explain.words import listed, named, sentence
 from schedspec.kube import koordinator
 from schedspec.kube.gates import Gates
@@ -151,7 +152,7 @@ class _Inquiry:
                     self._warn_of_timeout(again, [case.nodes[placement.node]] * self._source.modelled)
 
     def _tried(self, case: Case) -> None:
-        answer, dry = self._answer, case.dry_run()
+        answer, dry = self._answer, sweep(case)
         answer.model_message, answer.reservations = dry.message or None, reservation_notes(case)
         rejected = rejections(case, dry.statuses)
         if PLUGIN_NAME in case.attempt and not case.attempt.refusal:

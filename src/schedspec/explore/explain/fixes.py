@@ -1,5 +1,6 @@
 """The search for the smallest changes that let a pod in. None is offered that has not been run."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -9,9 +10,10 @@ from schedspec.explore.explain.changes import Change, setting
 from schedspec.explore.explain.diagnosis import before_the_queue, diagnose, rejections
 from schedspec.explore.explain.explanation import Fix
 from schedspec.explore.explain.placement import Placement, placement_of
+from schedspec.explore.explain.sweep import sweep
 from schedspec.explore.explain.words import sentence
 
-_MOST_STEPS = 4
+_MOST_STEPS = 6
 _BRANCHES = 3
 _TRIALS_PER_FINDING = 24
 
@@ -25,12 +27,17 @@ class Way(NamedTuple):
         return sum(remedy.cost for remedy in self.remedies)
 
     def includes(self, other: "Way") -> bool:
-        return {each.summary for each in other.remedies} <= {each.summary for each in self.remedies}
+        return set(map(_topic, other.remedies)) <= set(map(_topic, self.remedies))
 
     def fix(self) -> Fix:
         summary = ", and ".join(remedy.summary for remedy in self.remedies)
         changes = [change for remedy in self.remedies for change in remedy.changes]
         return Fix(sentence(summary), self.placement.text, self.placement.node, changes)
+
+
+def _topic(remedy: Remedy) -> str:
+    """To ask for 2 cpu less and to ask for 12 less are one idea."""
+    return re.sub(r"(?<= )\d\S*", "", remedy.summary)
 
 
 def run(case: Case, node: str | None) -> Placement | None:
@@ -85,15 +92,32 @@ def _obstacles(case: Case, node: str | None) -> list[Finding]:
         return [finding]
     if node and (status := case.attempt.verdict(case.nodes[node])):
         return diagnose(case, {status: [case.nodes[node]]})[:1]
-    return diagnose(case, rejections(case, case.dry_run().statuses))[:2]
+    return diagnose(case, rejections(case, sweep(case).statuses))[:2]
 
 
 def ways_past(case: Case, finding: Finding) -> list[Way]:
-    return _Search().ways(case, finding)
+    return [_trimmed(case, way) for way in _Search().ways(case, finding)]
+
+
+def _trimmed(case: Case, way: Way) -> Way:
+    """Without any step that a later one has made needless."""
+    for step in way.remedies[:-1]:
+        position = way.remedies.index(step)
+        rest = way.remedies[:position] + way.remedies[position + 1 :]
+        if not any(
+            change.builds_on(earlier)
+            for each in rest[position:]
+            for change in each.changes
+            for earlier in step.changes
+        ):
+            with case.changed(change for each in rest for change in each.changes) as after:
+                if placement := _attempt(after, way.placement.node):
+                    way = Way(rest, placement)
+    return way
 
 
 def smallest(ways: Sequence[Way], most: int) -> list[Fix]:
-    """The cheapest, less any that only adds to another. Once single changes do, those of three are no news."""
+    """The cheapest, less any that only adds to another, or has two steps more than the shortest."""
     kept: list[Way] = []
     for way in sorted(ways, key=lambda way: (len(way.remedies), way.cost)):
         is_roundabout = kept and len(way.remedies) > len(kept[0].remedies) + 1

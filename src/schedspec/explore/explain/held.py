@@ -10,7 +10,7 @@ from schedspec.kube.objects import Key, Object, dig, key_of
 from schedspec.kube.pods import DEFAULT_SCHEDULER, KOORD_SCHEDULER, claim_names
 from schedspec.kube.times import format_time, parse_time
 from schedspec.reference.dra.claims import generated_names, is_reserved_for
-from schedspec.reference.dra.conditions import BINDING_TIMEOUT, PENDING, true_conditions, readiness
+from schedspec.reference.dra.conditions import BINDING_TIMEOUT, PENDING, readiness, true_conditions
 from schedspec.reference.status import Status
 
 _REFERENCES = {"resourceClaimName": "ResourceClaim", "resourceClaimTemplateName": "ResourceClaimTemplate"}

@@ -1,9 +1,9 @@
 """Which claims and pods hold a node's devices."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from schedspec.allocator.devices import Device, DeviceId, allocated_device
+from schedspec.allocator.devices import DeviceId, allocated_device
 from schedspec.allocator.usage import allocation_results
 from schedspec.explore.explain.case import Case, Remedy
 from schedspec.explore.explain.evictions import Holder, evictions
@@ -11,7 +11,8 @@ from schedspec.explore.explain.explanation import Reason
 from schedspec.explore.explain.wants import Wants
 from schedspec.explore.explain.words import capped, listed
 from schedspec.kube.objects import Key, Object, key_of
-from schedspec.reference.dra.claims import has_finalizer, reservations_of
+from schedspec.kube.pods import claim_names
+from schedspec.reference.dra.claims import claim_key, has_finalizer, reservations_of
 
 _NO_PREEMPTION = "It outranks a holder, but preemption does not free DRA devices."
 
@@ -29,51 +30,68 @@ def holder_of(case: Case, claim: Object) -> Holder:
 
 
 class Holdings:
-    """The claims that hold some of these devices, or a part of them."""
+    """The claims that hold a node's devices. Those that matter hold a `wanted` one, or its counters."""
 
-    def __init__(self, wants: Wants, devices: Iterable[Device]) -> None:
-        self._case, self._node = wants.case, wants.node
-        held = {device.id for device in devices if wants.inventory.usage.holds(device.id)}
-        self._results: dict[Key, list[Object]] = defaultdict(list)
-        for claim in self._claims(held) if held else ():
-            for result in allocation_results(claim):
-                if not result.get("adminAccess") and allocated_device(result) in held:
-                    self._results[key_of(claim)].append(result)
+    def __init__(self, wants: Wants, wanted: Iterable[DeviceId]) -> None:
+        self._wants, self._case = wants, wants.case
+        ids = set(wanted)
+        counters = {counter for each in wants.view.devices if each.id in ids for counter in each.counters}
+        consumers = [each for pool in wants.view.pools for each in pool.consumers]
+        self._contested = ids | {each.id for each in consumers if counters & each.counters.keys()}
+        held = {each.id for each in (*wants.view.devices, *consumers) if wants.inventory.usage.holds(each.id)}
+        usage, store = wants.inventory.usage, self._case.store
+        # Searching every claim is the exception: the node's own pods nearly always account for all.
+        local = {
+            claim_key(each.pod, name) for each in wants.node.pods.values() for name in claim_names(each.pod)
+        }
+        self._results = _results_on(held, filter(None, map(store.get, sorted(local))))
+        if sum(map(len, self._results.values())) < sum(
+            usage.exclusive.get(d, 0) + usage.shares.get(d, 0) for d in held
+        ):
+            self._results = _results_on(held, store.all("ResourceClaim"))
 
     def describe(self, reason: Reason) -> None:
-        case, pods, lines = self._case, self._case.engine.handle.cache.pods, []
-        for key in sorted(self._results, key=lambda key: self._results[key][0]["device"]):
-            claim = case.store.require(key)
-            users, what = users_of(case, claim), listed(map(_share_text, self._results[key]))
-            reason.holders += [
-                name for each in users or [key] if (name := case.named(each)) not in reason.holders
-            ]
-            if users:
-                verb = "holds" if len(users) == 1 else "hold"
-                lines.append(f"{listed(map(case.named, users), 2)} {verb} {what}")
-            else:
-                lines.append(
-                    f"{case.named(key)} holds {what}" + ", and no pod uses it" * (not reservations_of(claim))
-                )
-            if any(each in pods and pods[each].priority < case.pod.priority for each in users):
-                reason.hints += [_NO_PREEMPTION] * (_NO_PREEMPTION not in reason.hints)
-        reason.details += [line for line in capped(lines) if line not in reason.details]
+        case, pods = self._case, self._case.engine.handle.cache.pods
+        shares: dict[tuple[Key, ...], list[Object]] = defaultdict(list)
+        for key, results in self._results.items():
+            if contested := [each for each in results if allocated_device(each) in self._contested]:
+                shares[tuple(users_of(case, case.store.require(key)) or [key])] += contested
+        lines = []
+        for keys, results in sorted(shares.items(), key=lambda pair: pair[1][0]["device"]):
+            is_idle = keys[0].kind != "Pod" and not reservations_of(case.store.require(keys[0]))
+            verb, what = "holds" if len(keys) == 1 else "hold", listed(map(_share_text, results))
+            lines.append(
+                f"{listed(map(case.named, keys), 2)} {verb} {what}" + ", and no pod uses it" * is_idle
+            )
+            reason.holders += map(case.named, keys)
+        reason.details += capped(lines)
+        if any(key in pods and pods[key].priority < case.pod.priority for keys in shares for key in keys):
+            reason.hints.append(_NO_PREEMPTION)
 
-    def evictions(self) -> Iterator[Remedy]:
+    def evictions(self, requests: Sequence[int]) -> Iterator[Remedy]:
+        """Enough to let all claims in; failing that, enough for the requests with these numbers."""
+        case, node = self._case, self._wants.node
         largest = sorted(self._results, key=lambda key: (-len(self._results[key]), key.name))
-        claims = map(self._case.store.require, largest)
-        return evictions(self._case, self._node, [holder_of(self._case, claim) for claim in claims])
+        holders = [holder_of(case, case.store.require(key)) for key in largest]
 
-    def _claims(self, held: set[DeviceId]) -> list[Object]:
-        pools = {device.pool for device in held}
-        return [
-            claim
-            for claim in self._case.store.all("ResourceClaim")
-            if "allocation" in (status := claim.get("status") or {})
-            and any(result["pool"] in pools for result in status["allocation"]["devices"].get("results", ()))
-        ]
+        def suits_these(after: Case) -> bool:
+            wants = Wants(after, node)
+            return len(wants.requests) == len(self._wants.requests) and wants.fit(
+                [wants.requests[i] for i in requests]
+            )
+
+        yield from list(evictions(case, node, holders)) or evictions(case, node, holders, suits_these)
+
+
+def _results_on(held: set[DeviceId], claims: Iterable[Object]) -> dict[Key, list[Object]]:
+    found = defaultdict(list)
+    for claim in claims:
+        for result in allocation_results(claim):
+            if (result["driver"], result["pool"], result["device"]) in held and not result.get("adminAccess"):
+                found[key_of(claim)].append(result)
+    return found
 
 
 def _share_text(result: Object) -> str:
     parts = [f"{amount} {name}" for name, amount in (result.get("consumedCapacity") or {}).items()]
-    return f"{' + '.join(parts)} of {result['device']}" if parts else str(result["device"])
+    return str(result["device"]) + (f" ({', '.join(parts)})" if parts else "")

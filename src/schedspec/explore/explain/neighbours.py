@@ -88,6 +88,7 @@ def ill_neighboured(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> It
                     f'{case.named(each.key)} is on node "{each.node_name}"' for each in company[:3]
                 ]
                 break
+    clashes.sort(key=lambda each: each.key.name)
     reason.holders = [case.named(each.key) for each in clashes]
 
     def remedies() -> Iterator[Remedy]:
@@ -104,7 +105,8 @@ def _required(pod: PodInfo, *, attracts: bool) -> list[Term]:
 
 
 def _selected(case: Case, term: Term) -> list[PodInfo]:
-    return [other for other in case.attempt.cache.pods.values() if term.selects(other, case.store)]
+    selected = (other for other in case.attempt.cache.pods.values() if term.selects(other, case.store))
+    return sorted(selected, key=lambda other: other.key.name)
 
 
 def _is_beside(case: Case, other: PodInfo, node: NodeInfo, term: Term) -> bool:

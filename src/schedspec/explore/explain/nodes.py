@@ -6,9 +6,10 @@ from functools import partial
 from typing import NamedTuple
 
 from schedspec.explore.device_use import taint_text
-from schedspec.explore.explain.case import Case, Cost, Finding, Remedy, toleration_of
+from schedspec.explore.explain.case import Case, Cost, Finding, Remedy
 from schedspec.explore.explain.changes import Path, setting
 from schedspec.explore.explain.explanation import Reason
+from schedspec.explore.explain.taints import near_tolerations, toleration_of
 from schedspec.explore.explain.words import closest, did_you_mean, listed, requirement_text
 from schedspec.explore.pictures.svg import counted
 from schedspec.kube.objects import Object, dig
@@ -44,22 +45,9 @@ def tainted(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[F
             summary=f"it does not tolerate the node's taint {taint_text(taint)}",
             node=node.name,
             node_count=len(group),
-            hints=near_tolerations(taint, tolerations),
+            hints=list(near_tolerations(taint, tolerations)),
         )
         yield Finding(reason, partial(_taint_remedies, case, node, taint))
-
-
-def near_tolerations(taint: Object, tolerations: list[Object] | None) -> list[str]:
-    hints = []
-    for each in tolerations or ():
-        key = each.get("key") or ""
-        if key == taint["key"] and each.get("effect") not in (None, "", taint["effect"]):
-            hints.append(f"Its toleration of {key} is for the effect {each['effect']} only.")
-        elif key == taint["key"]:
-            hints.append(f'Its toleration of {key} is for the value "{each.get("value") or ""}" only.')
-        elif not key.startswith("node.kubernetes.io/") and closest(key, [taint["key"]]):
-            hints.append(f'It tolerates {key}. Did you mean "{taint["key"]}"?')
-    return hints
 
 
 def _taint_remedies(case: Case, node: NodeInfo, taint: Object) -> Iterator[Remedy]:
@@ -107,11 +95,12 @@ def unselected(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterato
 
 def _terms(spec: Object) -> list[list[_Demand]]:
     """Alternatives, each a list of what must all hold."""
-    selector = [
-        _Demand({"key": key, "operator": "In", "values": [value]}, "matchExpressions", *[place] * 2)
-        for key, value in (spec.get("nodeSelector") or {}).items()
-        if (place := ("nodeSelector", key))
-    ]
+    selector = []
+    for key, value in (spec.get("nodeSelector") or {}).items():
+        requirement = {"key": key, "operator": "In", "values": [value]}
+        selector.append(
+            _Demand(requirement, "matchExpressions", ("nodeSelector", key), ("nodeSelector", key))
+        )
     terms = []
     for number, term in enumerate(dig(required_node_affinity(spec), "nodeSelectorTerms") or ()):
         is_alone = sum(len(requirements or ()) for requirements in term.values()) == 1

@@ -59,8 +59,12 @@ def outline(answer: Explanation) -> Iterator[Line]:
 
 
 def _reasons(reasons: list[Reason]) -> Iterator[Line]:
-    if len(reasons) == 1 and reasons[0].node_count <= 1 and not (reasons[0].details or reasons[0].hints):
-        return  # The verdict has said it all.
+    if len(reasons) == 1 and reasons[0].node_count <= 1:
+        # The verdict has its summary already.
+        points = [Line("point", detail) for detail in reasons[0].details]
+        points += [Line("point", f"Hint: {hint}") for hint in reasons[0].hints]
+        yield from [Line("heading", "Why"), *points] if points else ()
+        return
     if reasons:
         yield Line("heading", "Why")
     for number, reason in enumerate(reasons[:_REASONS_SHOWN]):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from schedspec.explore.explain.case import Case, Cost, Remedy
 from schedspec.explore.explain.changes import setting
 from schedspec.explore.explain.words import selector_text
-from schedspec.kube.objects import Object, dig, labels_of, name_of
+from schedspec.kube.objects import Object, dig, labels_of
 from schedspec.kube.pods import KOORD_SCHEDULER
 
 
@@ -23,7 +23,7 @@ def _entry_text(entry: Object) -> str:
         namespace and f'in namespace "{namespace}"',
         (labels := selector_text(entry.get("labelSelector"))) and f"labelled {labels}",
     ]
-    return " ".join(filter(None, parts))
+    return " ".join(str(part) for part in parts if part)
 
 
 def becoming_owner(case: Case, reservation: Object) -> Iterator[Remedy]:
@@ -35,5 +35,5 @@ def becoming_owner(case: Case, reservation: Object) -> Iterator[Remedy]:
         if lacking := {key: value for key, value in wanted.items() if labels.get(key) != value}:
             text = selector_text({"matchLabels": lacking})
             change = setting(case.object, ("metadata", "labels"), labels | lacking)
-            summary = f'label it {text}, which makes it an owner of reservation "{name_of(reservation)}"'
+            summary = f"label it {text} to make it an owner"
             yield Remedy(summary, [change], Cost.PERMISSION)

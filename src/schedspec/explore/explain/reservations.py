@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from schedspec.explore.explain.case import Case, Cost, Finding, Remedy
+from schedspec.explore.explain.case import Case, Cost, Finding, Remedy, pods_on
 from schedspec.explore.explain.changes import deleting, setting
 from schedspec.explore.explain.evictions import evictions
 from schedspec.explore.explain.explanation import Reason, ReservationNote
@@ -96,7 +96,9 @@ def _mismatch(case: Case, reservation: Object, said: str) -> str:
         return f'is not the one that the pod names, "{wishes.name}"'
     if "affinity" in said:
         labels = selector_text({"matchLabels": labels_of(reservation)})
-        return f"does not match the pod's reservation affinity: {f'it is labelled {labels}' if labels else 'it has no labels'}"
+        wanted = selector_text({"matchLabels": wishes.affinity.reservation_selector})
+        has = f"is labelled {labels}" if labels else "has no labels"
+        return f"{has}, where the pod's affinity wants {wanted or 'others'}"
     if "exact" in said:
         size = (
             case.attempt[ReservationPlugin.name]
@@ -135,20 +137,18 @@ def unreserved(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterato
         return
     names = {node.name for node in nodes}
     found = [each for each in _ranked(case) if case.attempt.refusal or each.node in names]
-    demand = (
-        "it must use a reservation" if chooser.wishes.affinity else "it needs more than the node has free"
-    )
-    reason = Reason(code="reservation", summary=f"{demand}, and there is none", node_count=len(nodes))
+    demand = "it must use a reservation" if chooser.wishes.affinity else "it fits only in a reservation"
+    reason = Reason(code="reservation", summary=f"{demand}, but there is none", node_count=len(nodes))
     reason.node = None if case.attempt.refusal else nodes[0].name
     if (wanted := chooser.wishes.name) and not case.get("Reservation", wanted):
         reason.summary = f'it must use the reservation "{wanted}", which does not exist'
         reason.hints = did_you_mean(closest(wanted, (each.reservation for each in found)))
     elif found:
-        reason.summary = f'{demand}, and reservation "{found[0].reservation}" {_why(case, found[0])}'
+        reason.summary = f'{demand}, but reservation "{found[0].reservation}" {_why(case, found[0])}'
         reason.node = reason.node and found[0].node
         reason.holders = [f'pod "{name}"' for name in koordinator.owner_names(_reservation(case, found[0]))]
     elif reason.node:
-        reason.summary = f"{demand}, and the node has none"
+        reason.summary = f"{demand}, but the node has none"
 
     def remedies() -> Iterator[Remedy]:
         for verdict in found[:2]:
@@ -182,7 +182,15 @@ def _towards(case: Case, chooser: Chooser, verdict: Verdict) -> Iterator[Remedy]
     elif verdict.stage is Stage.NO_FIT and verdict.node:
         node = case.nodes[verdict.node]
         owners = chooser.holdings.by_key[Key("Reservation", None, name)].owners
-        yield from evictions(case, node, [(key,) for key in (*owners, *node.pods) if key.name != name])
+        yield from evictions(
+            case,
+            node,
+            [
+                (key,)
+                for key, _ in sorted(pods_on(node), key=lambda pair: pair[0] not in owners)
+                if key.name != name
+            ],
+        )
         yield from lowering(
             case, {each: (verdict.left or {}).get(each, 0) for each in _short_of(case, verdict)}
         )
@@ -200,10 +208,11 @@ def unplaceable(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterat
         change = setting(case.object, ("spec", "allocatePolicy"), "Restricted")
         remedies.append(Remedy("set allocatePolicy to Restricted", [change], Cost.CORRECTION))
     elif status.message == reserve_pod_plugin.POLICY_CONFLICT:
-        keys = [key for key in node.pods if key.kind == "Reservation"]
+        keys = [key for key, _ in pods_on(node) if key.kind == "Reservation"]
         other = koordinator.policy_of(case.store.require(keys[0]))
         reason.code, reason.holders = "policy-conflict", list(map(case.named, keys))
-        reason.summary = f"its allocatePolicy is {policy}, which cannot share a node with the {other} of {listed(reason.holders)}"
+        rivals = f"the {other} of {listed(reason.holders)}"
+        reason.summary = f"its allocatePolicy is {policy}, which cannot share a node with {rivals}"
         change = setting(case.object, ("spec", "allocatePolicy"), None if other == "Default" else other)
         what = "leave allocatePolicy unset" if other == "Default" else f"set allocatePolicy to {other}"
         remedies.append(Remedy(what, [change], Cost.PERMISSION))

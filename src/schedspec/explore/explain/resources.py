@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from heapq import nsmallest
 
-from schedspec.explore.explain.case import Case, Cost, Finding, Remedy
+from schedspec.explore.explain.case import Case, Cost, Finding, Remedy, pods_on
 from schedspec.explore.explain.evictions import evictions
 from schedspec.explore.explain.explanation import Reason
 from schedspec.explore.explain.owners import becoming_owner, owners_text
 from schedspec.explore.explain.words import amounts, capped, closest, did_you_mean, listed
+from schedspec.explore.pictures.svg import counted
 from schedspec.kube.pods import container_requests
 from schedspec.kube.quantity import format_milli, parse_milli
 from schedspec.reference.infos import NodeInfo, PodInfo
@@ -17,6 +18,13 @@ _COMPARED = 8
 
 
 def too_full(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[Finding]:
+    """A node that is full of reservations is another matter than one that is full of pods."""
+    for has_reservations in (True, False):
+        if group := [node for node in nodes if bool(node.stand_ins) == has_reservations]:
+            yield _too_full(case, status, group)
+
+
+def _too_full(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Finding:
     short = [each.removeprefix("Insufficient ") for each in status.reasons if each != "Too many pods"]
     asked = {name: case.pod.requests[name] for name in short}
     view = case.attempt.view
@@ -29,9 +37,8 @@ def too_full(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[
     seen = _with_nominees(case, node)
     clauses = [_lack(seen, name, amount) for name, amount in asked.items()]
     if "Too many pods" in status.reasons:
-        clauses.append(
-            f"the node takes {seen.allocatable.get('pods', 0) // 1000} pods and has {len(seen.pods)}"
-        )
+        most = counted(seen.allocatable.get("pods", 0) // 1000, "pod")
+        clauses.append(f"the node takes at most {most} and has {len(seen.pods)}")
     could_fit = all(amount <= seen.allocatable.get(name, 0) for name, amount in asked.items())
     holders = [pod for pod in seen.pods.values() if not asked or any(map(pod.requests.get, asked))]
     holders.sort(
@@ -53,7 +60,7 @@ def too_full(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[
             yield from evictions(case, node, [(pod.key,) for pod in holders])
         yield from lowering(case, {name: _free(seen, name) for name in asked})
 
-    yield Finding(reason, remedies, (could_fit,))
+    return Finding(reason, remedies, (could_fit,))
 
 
 def lowering(case: Case, room: Mapping[str, int]) -> Iterator[Remedy]:
@@ -95,7 +102,7 @@ def _lack(node: NodeInfo, name: str, asked: int) -> str:
     else:
         part = f"only {format_milli(free)}" if free else "none"
         found = f"the node has {part} of its {format_milli(whole)} free"
-        found += f", with {format_milli(kept)} kept by reservations that it cannot use" if kept else ""
+        found += f" (reservations that it cannot use keep {format_milli(kept)})" if kept else ""
     return f"it asks for {format_milli(asked)} {name}, but {found}"
 
 
@@ -113,7 +120,7 @@ def port_taken(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterato
     node = case.nearest(nodes)
     clashes = {
         other.key: f"{port.number}/{port.protocol}"
-        for other in _with_nominees(case, node).pods.values()
+        for _, other in pods_on(_with_nominees(case, node))
         for port in other.ports
         if any(map(port.conflicts_with, case.pod.ports))
     }

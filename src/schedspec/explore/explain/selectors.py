@@ -7,7 +7,7 @@ from typing import NamedTuple
 from schedspec.allocator.devices import Device
 from schedspec.allocator.requests import Option
 from schedspec.explore.explain.case import Cost, Remedy
-from schedspec.explore.explain.changes import setting
+from schedspec.explore.explain.changes import Path, setting
 from schedspec.explore.explain.clauses import (
     Read,
     brief,
@@ -57,14 +57,20 @@ class Selection:
                     each.verdict(clause) for each in refused if isinstance(each.verdict(expression), str)
                 )
                 error = next((each for each in errors if isinstance(each, str)), None)
+                if error:
+                    refused = Counter(
+                        {each: n for each, n in refused.items() if each.verdict(clause) == error}
+                    )
                 self.culprits += [Culprit(number, clauses, clause, refused, error)] if refused else []
         self.culprits.sort(key=lambda culprit: (not culprit.error, -culprit.refused.total()))
 
     def details(self) -> list[str]:
         lines = []
         for culprit in self.culprits:
-            values = "; ".join(_values(read, culprit.refused) for read in reads_of(culprit.clause))
-            outcome = f"{'is not true of' if culprit.error else 'is false for'} {counted(culprit.refused.total(), 'device')}"
+            reads = [] if culprit.error else reads_of(culprit.clause)
+            values = "; ".join(_values(read, culprit.refused) for read in reads)
+            verb = f'fails with "{culprit.error}" on' if culprit.error else "is false for"
+            outcome = f"{verb} {counted(culprit.refused.total(), 'device')}"
             lines.append(f"`{brief(culprit.clause)}` {outcome}{': ' if values else ''}{values}")
         return lines
 
@@ -91,7 +97,7 @@ class Selection:
 
     def _rewriting(self, culprit: Culprit, clause: str | None, what: str, cost: Cost) -> Iterator[Remedy]:
         expression = culprit.with_clause(clause)
-        path = ("selectors", culprit.selector, *(("cel", "expression") if expression else ()))
+        path: Path = ("selectors", culprit.selector, "cel", "expression")[: None if expression else 2]
         if self._of_class:
             device_class = self._option.device_class
             change = setting(device_class, ("spec", *path), expression)
@@ -106,4 +112,4 @@ def _values(read: Read, devices: Mapping[Device, int]) -> str:
         values[read.on(device) or "absent"] += number
     if len(values) == 1:
         return f"{read.name} is {next(iter(values))}"
-    return f"{read.name} is {listed(f'{value} ({number:,})' for value, number in values.most_common())}"
+    return f"{read.name} is {listed(f'{value} on {number:,}' for value, number in values.most_common())}"

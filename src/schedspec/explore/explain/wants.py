@@ -8,8 +8,8 @@ from schedspec.allocator.inventory import Inventory
 from schedspec.allocator.requests import Constraint, Option, Request, claim_requests, read_requests
 from schedspec.allocator.solving import solve
 from schedspec.explore.explain.case import Case, Cost, Remedy
-from schedspec.explore.explain.changes import Change, Path, deleting, setting
-from schedspec.kube.objects import Key, Object, dig, key_of, name_of
+from schedspec.explore.explain.changes import Path, setting
+from schedspec.kube.objects import Object, dig, key_of, name_of
 from schedspec.reference.dra.binding import unwritten_claim
 from schedspec.reference.dra.claims import PLUGIN_NAME, allocation_of, generated_names, usable_claims
 from schedspec.reference.dra.extended import extended_claim
@@ -57,50 +57,39 @@ class Wants:
         name = name_of(self.claims[claim])
         return self._references.get(name, name)
 
+    def is_written(self, option: Option) -> bool:
+        """Nobody wrote the claim that stands for extended resources, so nobody can edit it."""
+        return option.claim < self._written
+
     def request_name(self, option: Option) -> str:
-        return self._resources[option.name] if option.claim >= self._written else option.name
+        return option.name if self.is_written(option) else self._resources[option.name]
 
     def named(self, option: Option, *, whole: bool = False) -> str:
         """`whole` names the request of which `option` is an alternative."""
-        if option.claim >= self._written:
+        if not self.is_written(option):
             return f"its request for {self.request_name(option)}"
         name = option.name.partition("/")[0] if whole else option.name
         return f'request "{name}" of claim "{self.claim_name(option.claim)}"'
 
     def request_edit(self, option: Option, path: Path, value: Any, what: str, cost: Cost) -> Iterator[Remedy]:
-        """Nothing for the claim that stands for extended resources, which nobody wrote."""
-        if option.claim < self._written:
+        if self.is_written(option):
             place = option_place(self.claims[option.claim], option.name)
             yield self.edit(
                 option.claim, (*place, *path), value, f'{what} in request "{option.name}" of', cost
             )
 
-    def constraint_edit(self, constraint: Constraint, value: Object | None, what: str, cost: Cost) -> Remedy:
-        return self.edit(constraint.claim, ("constraints", constraint.position), value, what, cost)
+    def constraint_dropping(self, constraint: Constraint) -> Remedy:
+        what = f"drop {'distinct' if constraint.distinct else 'match'}Attribute {constraint.attribute} from"
+        return self.edit(constraint.claim, ("constraints", constraint.position), None, what, Cost.CONCESSION)
 
     def edit(self, index: int, path: Path, value: Any, what: str, cost: Cost) -> Remedy:
         """A change under a claim's spec.devices, made in its template if it has one that is unchanged."""
-        claim = self.claims[index]
-        template, siblings = self._template_of(claim)
-        changes: list[Change]
-        if template and dig(template, "spec", "spec") == claim["spec"]:
-            source = template
-            changes = [setting(template, ("spec", "spec", "devices", *path), value), *map(deleting, siblings)]
-        else:
-            source, changes = claim, [setting(claim, ("spec", "devices", *path), value)]
-        return Remedy(f"{what} {self.case.named(key_of(source))}", changes, cost)
-
-    def _template_of(self, claim: Object) -> tuple[Object | None, list[Key]]:
-        """With the pod's unallocated claims from it, which have to go for new ones to be made."""
-        entries = self.case.pod.spec.get("resourceClaims") or ()
-        templates = {entry["name"]: entry.get("resourceClaimTemplateName") for entry in entries}
-        sources = {
-            key_of(each): templates.get(self._references.get(name_of(each)))
-            for each in self.claims[: self._written]
-        }
-        name = sources[key_of(claim)]
-        template = self.case.get("ResourceClaimTemplate", name, self.case.pod.namespace) if name else None
-        return template, [key for key, source in sources.items() if source == name]
+        source, root = self.claims[index], ["spec"]
+        template = self.case.templates().get(key_of(source))
+        if template and dig(template, "spec", "spec") == source["spec"]:
+            source, root = template, ["spec", "spec"]
+        change = setting(source, (*root, "devices", *path), value)
+        return Remedy(f"{what} {self.case.named(key_of(source))}", [change], cost)
 
 
 def option_place(claim: Object, name: str) -> Path:

@@ -1,11 +1,13 @@
 """Phrases that several explanations share."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 
 from schedspec.kube.objects import Key, Object
 from schedspec.kube.quantity import format_milli
 
+_ALIKE = 0.75
 _KIND_WORDS = {
     "Pod": "pod",
     "Reservation": "reservation",
@@ -41,9 +43,20 @@ def amounts(resources: Mapping[str, int]) -> str:
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:
-    """The one that `word` may be a misspelling of."""
-    folded = {choice.casefold(): choice for choice in sorted(set(choices)) if choice != word}
-    return next((folded[match] for match in get_close_matches(word.casefold(), folded, 1, 0.7)), None)
+    """The one that `word` may be a misspelling of. An a30 is no misspelt a100, and a shared domain is no likeness."""
+    domain = word[: word.rfind("/") + 1]
+
+    def gist(text: str, choice: str) -> str:
+        return (text.removeprefix(domain) if choice.startswith(domain) else text).casefold()
+
+    likeness = {
+        choice: SequenceMatcher(None, gist(word, choice), gist(choice, choice)).ratio()
+        for choice in sorted(set(choices))
+        if choice != word and re.findall(r"\d+", choice) == re.findall(r"\d+", word)
+    }
+    return max(
+        (each for each in likeness if likeness[each] >= _ALIKE), key=likeness.__getitem__, default=None
+    )
 
 
 def did_you_mean(word: str | None) -> list[str]:
@@ -51,7 +64,7 @@ def did_you_mean(word: str | None) -> list[str]:
 
 
 def requirement_text(requirement: Object) -> str:
-    key, values = requirement["key"], requirement.get("values") or []
+    key, values = str(requirement["key"]), requirement.get("values") or []
     match requirement["operator"]:
         case "Exists":
             return key

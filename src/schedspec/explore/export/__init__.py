@@ -32,7 +32,11 @@ def export(cluster: ReferenceCluster, key: Key, source: Source) -> str:
 
 def _node_sets(cluster: ReferenceCluster, answer: Explanation) -> Iterator[list[str]]:
     every = list(cluster.engine.handle.cache.nodes)
-    named = [answer.node, *(each.node for each in (*answer.reasons, *answer.fixes, *answer.reservations))]
+    named = [
+        answer.node,
+        *(each.node for each in answer.reasons),
+        *(each.node for each in answer.reservations),
+    ]
     telling = list(dict.fromkeys(name for name in (*named, *every[:1]) if name in every))
     yield telling[:1]
     yield telling

@@ -24,7 +24,8 @@ _NEEDS = {
 }
 # The words of a refusal that every release has.
 _LASTING_WORDS = re.compile(
-    r"untolerated taint|CEL runtime error|Insufficient [^\s,]+|asks for all devices|constraint would not be satisfied|does not exist|invalid resource \w+|exceeds the claim limit"
+    r"untolerated taint|CEL runtime error|Insufficient [^\s,]+|asks for all devices|does not exist"
+    r"|constraint would not be satisfied|invalid resource \w+|exceeds the claim limit"
 )
 _DOC = '"""'
 

@@ -1,10 +1,10 @@
 """The steps that rebuild an excerpt, each both as Gherkin and as something to do to the model."""
 
+import json
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from schedspec.allocator.requests import claim_requests, named_options
 from schedspec.errors import ApiError
 from schedspec.explore.explain.explaining import Source, explain
 from schedspec.explore.explain.explanation import Explanation
@@ -13,7 +13,7 @@ from schedspec.explore.export.tidying import Tidier
 from schedspec.kube import koordinator
 from schedspec.kube.builders import CLAIM_FINALIZER
 from schedspec.kube.objects import Key, Object, dig, key_of, merged, name_of
-from schedspec.kube.pods import claim_names, node_of
+from schedspec.kube.pods import DEFAULT_SCHEDULER, claim_names, is_placed, node_of
 from schedspec.kube.selectors import node_name_selector
 from schedspec.reference.cluster import ReferenceCluster
 
@@ -45,41 +45,21 @@ class Script:
             [each for each in bystanders if each["kind"] == kind]
             for kind in ("Pod", "Reservation", "ResourceClaim")
         )
-        own = [
-            claim
-            for claim in excerpt.claims_of(subject)
-            if name_of(claim) != dig(subject, "status", "extendedResourceClaimStatus", "resourceClaimName")
-        ]
-        claims = [*own, *held]
+        claims = [*excerpt.claims, *held]
         # A claim that is allocated for the subject alone is for the scheduler to allocate again.
         self._allocated = [
             each for each in claims if dig(each, "status", "allocation") and not _is_only_for(each, subject)
         ]
-        wanted = {
-            option["deviceClassName"]
-            for claim in own
-            for request in claim_requests(claim)
-            for _, option in named_options(request)
-        }
-        asked = repr(subject["spec"])
-        classes = [
-            each
-            for each in excerpt.cluster.store.all("DeviceClass")
-            if name_of(each) in wanted
-            or f"/{name_of(each)}'" in asked
-            or repr(dig(each, "spec", "extendedResourceName") or "?") in asked
-        ]
-        devices = [*excerpt.slices, *excerpt.rules] if classes else []
-        cards = (
-            excerpt.cards
-            if subject["kind"] != "Pod"
-            or "/" in "".join(excerpt.cluster.dry_run(key_of(subject), every_node=False).pod.requests)
-            else []
-        )
-        setting = [*excerpt.nodes, *cards, *classes, *devices, *claims]
+        setting = [*excerpt.nodes, *excerpt.cards, *excerpt.classes, *excerpt.slices, *excerpt.rules, *claims]
         self._tidier = Tidier([subject, *setting, *self._pods, *self._reservations], excerpt.cluster.now())
         self._setting = list(map(self._tidier.tidy, setting))
         self.subject = self._arriving(subject)
+        if excerpt.cards or self._reservations or subject["kind"] != "Pod":
+            # In a scenario that needs Koordinator, whatever names no scheduler goes to koord-scheduler.
+            spec = (
+                self.subject["spec"] if subject["kind"] == "Pod" else koordinator.template_spec(self.subject)
+            )
+            spec.setdefault("schedulerName", DEFAULT_SCHEDULER)
         self.key = Key(
             subject["kind"], _NAMESPACE if subject["kind"] == "Pod" else None, name_of(self.subject)
         )
@@ -104,7 +84,7 @@ class Script:
         return [Step("these objects", [*self._tidier.priority_classes.values(), *self._setting]), *steps]
 
     def rehearse(self) -> Rehearsal | None:
-        """None if the model's API server refuses something, or the subject is gone."""
+        """None if the model's API server refuses something, or something does not get back to its node."""
         cluster = ReferenceCluster(self.excerpt.cluster.gates)
         cluster.store.instant_pods = True
         try:
@@ -112,6 +92,8 @@ class Script:
                 for obj in step.objects:
                     cluster.store.patch(step.patched, obj) if step.patched else cluster.create(obj)
                     cluster.settle()
+                    if obj is not self.subject and _is_stuck(obj, cluster):
+                        return None
         except ApiError:
             return None
         preempted = cluster.engine.handle.preempted
@@ -175,6 +157,14 @@ class Script:
                     self._arriving(pod),
                     {"spec": {"affinity": {"nodeAffinity": required}, "resourceClaims": None}},
                 )
+                sent = merged(
+                    sent,
+                    {
+                        "metadata": {
+                            "annotations": {koordinator.RESERVATION_AFFINITY: json.dumps({"name": name})}
+                        }
+                    },
+                )
                 steps += [
                     Step("these objects", [sent]),
                     Step(f'pod "{name_of(sent)}" is bound using reservation "{name}"'),
@@ -183,6 +173,13 @@ class Script:
                     reservation
                 )
         return steps
+
+
+def _is_stuck(obj: Object, cluster: ReferenceCluster) -> bool:
+    if obj.get("kind") == "Pod":
+        return not is_placed(cluster.store.require(Key("Pod", _NAMESPACE, name_of(obj))))
+    is_pinned = obj.get("kind") == "Reservation" and "nodeName" in koordinator.template_spec(obj)
+    return is_pinned and not is_placed(cluster.store.require(key_of(obj)))
 
 
 def _is_only_for(claim: Object, pod: Object) -> bool:

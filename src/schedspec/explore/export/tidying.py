@@ -75,7 +75,7 @@ class Tidier:
             | {"metadata": metadata}
         )
         pruned: Object = _pruned(merged(obj, self._changes(obj, key_of(original))))
-        return pruned
+        return merged(pruned, {"spec": None}) if obj["kind"] == "Node" and not pruned.get("spec") else pruned
 
     def _changes(self, obj: Object, key: Key) -> Object:
         spec = obj.get("spec", {})
@@ -141,12 +141,19 @@ def _container(container: Object) -> Object:
     return kept | ({"resources": {"limits": limits}} if limits else {})
 
 
+def _reading_order(field: tuple[str, Any]) -> int:
+    return {"name": -1, "devices": 1, "status": 1}.get(field[0], 0)
+
+
 def _pruned(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_pruned, value))
     if not isinstance(value, dict):
         return value
-    fields = {name: item if name in _USERS_OWN else _pruned(item) for name, item in value.items()}
+    fields = {
+        name: item if name in _USERS_OWN else _pruned(item)
+        for name, item in sorted(value.items(), key=_reading_order)
+    }
     return {
         name: item
         for name, item in fields.items()
