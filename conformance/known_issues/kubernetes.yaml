@@ -81,12 +81,22 @@
     - {scenario: DRA-SHARE-8, step: 3 pods are scheduled}
 
 - id: kubernetes-139651
-  title: A change to a DeviceTaintRule is missed, or crashes the scheduler
+  title: The scheduler ignores DeviceTaintRules, and crashes when a slice changes while one exists
   component: kube-scheduler
   versions: [">=1.36,<1.36.3"]
   link: https://github.com/kubernetes/kubernetes/pull/139651
   fails:
-    - {scenario: DRA-RULE-7, step: is allocated}
+    - {scenario: DRA-RULE-1, crash: tracker.typedSlice}
+    - {scenario: DRA-RULE-2, crash: tracker.typedSlice}
+    - {scenario: DRA-RULE-3, crash: tracker.typedSlice}
+    - {scenario: DRA-RULE-4, crash: tracker.typedSlice}
+    - {scenario: DRA-RULE-5, crash: tracker.typedSlice}
+    - {scenario: DRA-RULE-7, crash: tracker.typedSlice}
+    - {scenario: DRA-RULE-8, crash: tracker.typedSlice}
+    - {scenario: DRA-RULE-9, crash: tracker.typedSlice}
+    - {scenario: DRA-RULE-10, crash: tracker.typedSlice}
+    - {scenario: DRA-RULE-11, crash: tracker.typedSlice}
+    - {crash: tracker.typedSlice}
 
 - id: kubernetes-139730
   title: A claim's configuration is repeated for each request that it names

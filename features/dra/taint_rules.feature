@@ -46,7 +46,7 @@ Feature: DeviceTaintRules
     And pod "p" asks for claim "c"
     Then claim "c" is allocated "d0"
 
-  @id:DRA-RULE-6
+  @id:DRA-RULE-6 @exclusive
   Scenario: A NoExecute rule evicts the pod on its device
     Given pod "p" runs with claim "c"
     When a taint rule "r" puts "broken:NoExecute" on devices named "d0"

@@ -56,11 +56,12 @@ class Canary:
                 return
             if self._home.cluster.now() >= deadline:
                 raise TargetError(self._silence(scheduler, seen))
-            self.clear()
+            remove(self._home, "Pod", "ResourceClaim")
 
     def clear(self) -> None:
         """Deleting a pod wakes rejected ones, so this waits for the end of the scenario."""
-        remove(self._home, "Pod", "ResourceClaim")
+        # A rule goes too: kube-scheduler 1.36.1 crashes on any change of a slice while one exists.
+        remove(self._home, "Pod", "ResourceClaim", "DeviceTaintRule")
         self._home.history.forget_past()
 
     def close(self) -> None:
