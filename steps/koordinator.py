@@ -11,7 +11,6 @@ from schedspec.kube.koordinator import (
     phase_of,
     reservation_of,
     reserved_node,
-    template_spec,
 )
 from schedspec.kube.objects import Object, dig
 from schedspec.kube.pods import is_placed, parse_resources, rejection_of
@@ -91,7 +90,7 @@ def _with_ttl(reservation: Object, seconds: int) -> Object:
 
 @term("with host port {port:int}")
 def _with_host_port(reservation: Object, port: int) -> Object:
-    return {"spec": {"template": with_host_port({"spec": template_spec(reservation)}, port)}}
+    return {"spec": {"template": with_host_port(reservation["spec"]["template"], port)}}
 
 
 @term('tainted "{taints:taints}"')

@@ -124,6 +124,18 @@ Feature: Allocate policies
       When pod "a" labelled "app=web" requiring a reservation asks for 3 cpu
       Then pod "a" stays pending with "Reservation(s) Insufficient cpu"
 
+    @id:RSV-DETAIL-14
+    Scenario: A reservation whose restricted options cannot be read serves no one
+      Source: how the options are read,
+      https://github.com/koordinator-sh/koordinator/blob/v1.8.0/pkg/scheduler/frameworkext/reservation_info.go
+
+      Given an available Restricted reservation "slot" of 2 cpu for pods labelled "app=web":
+        """
+        metadata: {annotations: {scheduling.koordinator.sh/reservation-restricted-options: cpu}}
+        """
+      When pod "a" labelled "app=web" asks for 1 cpu
+      Then pod "a" is bound without a reservation
+
   Rule: A reservation with no policy cannot share a node with one that has a policy
 
     @id:RSV-POLICY-5

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from schedspec.errors import InputError
-from schedspec.kube.objects import Object, annotations_of, dig, name_of
+from schedspec.kube.objects import Object, annotations_of, dig, merged, name_of
 
 _SCHEDULING = "scheduling.koordinator.sh/"
 
@@ -99,7 +99,17 @@ def policy_of(reservation: Object) -> str:
 
 
 def template_spec(reservation: Object) -> Object:
-    return dig(reservation, "spec", "template", "spec") or {}
+    """The template's pod spec as the scheduler reads it.
+
+    No API server defaults a template, so a limit implies no request, and hostNetwork no host port.
+    """
+    spec = dig(reservation, "spec", "template", "spec") or {}
+    containers = {
+        kind: [merged(container, {"resources": {"limits": None}}) for container in spec[kind]]
+        for kind in ("containers", "initContainers")
+        if spec.get(kind)
+    }
+    return merged(spec, {**containers, "hostNetwork": None})
 
 
 def owner_names(reservation: Object) -> list[str]:

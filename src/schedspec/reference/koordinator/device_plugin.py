@@ -17,7 +17,7 @@ from schedspec.reference.handle import Handle
 from schedspec.reference.infos import NodeInfo, PodInfo, fingerprint
 from schedspec.reference.koordinator.annotating import assume, forget
 from schedspec.reference.koordinator.choice import Chooser
-from schedspec.reference.koordinator.device_requests import DeviceRequest, device_requests
+from schedspec.reference.koordinator.device_requests import GPU_NAMES, DeviceRequest, device_requests
 from schedspec.reference.koordinator.holdings import Holdings
 from schedspec.reference.koordinator.inventory import DEVICE_SHARE, Inventory, Offer
 from schedspec.reference.koordinator.reservation_plugin import ReservationPlugin
@@ -42,7 +42,9 @@ class DeviceShare(PreFilterPlugin, FilterPlugin, NormalizePlugin, ReservePlugin)
     def unmodelled(self, pod: PodInfo) -> Iterable[str]:
         for name in _UNMODELLED:
             if f"scheduling.koordinator.sh/{name}" in annotations_of(pod.pod):
-                yield f"The annotation {name} is not modelled, so other devices may be chosen."
+                yield f"its {name} annotation is not modelled, so it may get other devices"
+        if self._inventory.partitioned and not pod.requests.keys().isdisjoint(GPU_NAMES):
+            yield "some nodes group their GPUs in partitions, which are not modelled, so it may get other cards"
 
     def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
         try:

@@ -21,7 +21,7 @@ WHOLE = 100
 Share = dict[str, int]
 """Amounts of one device's resources, in whole units."""
 
-_GPU_NAMES = frozenset((*WHOLE_GPUS, GPU, GPU_SHARED, GPU_CORE, GPU_MEMORY, GPU_MEMORY_RATIO))
+GPU_NAMES = frozenset((*WHOLE_GPUS, GPU, GPU_SHARED, GPU_CORE, GPU_MEMORY, GPU_MEMORY_RATIO))
 
 
 class DeviceRequest(NamedTuple):
@@ -37,7 +37,7 @@ class DeviceRequest(NamedTuple):
 
 def device_requests(requests: Resources) -> list[DeviceRequest]:
     """One for each type of device. A form that means nothing raises InputError, in upstream's words."""
-    gpu = {name: requests[name] // 1000 for name in sorted(_GPU_NAMES.intersection(requests))}
+    gpu = {name: requests[name] // 1000 for name in sorted(GPU_NAMES.intersection(requests))}
     found = [_gpu_request(gpu)] if gpu else []
     for device_type, name in (("rdma", RDMA), ("fpga", FPGA)):
         if name in requests:

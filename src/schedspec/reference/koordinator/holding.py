@@ -1,7 +1,8 @@
 """One Available Reservation: what it holds, and how much of that its owners use."""
 
 from collections.abc import Iterable
-from contextlib import suppress
+
+import msgspec
 
 from schedspec.errors import InputError
 from schedspec.kube.koordinator import (
@@ -33,7 +34,9 @@ class Holding:
         self.order = whole_number(labels_of(reservation).get(RESERVATION_ORDER), otherwise=0)
         self.most_owners = size["pods"] // ONE_POD if "pods" in size else None
         self.size = {name: amount for name, amount in size.items() if amount and name != "pods"}
-        self.drawn_on = self._resources_drawn_on()
+        listed = _restricted_names(reservation) if self.is_restricted else []
+        self.is_garbled = listed is None
+        self.drawn_on = sorted(self.size.keys() & set(listed or ()) or self.size)
         """The resources that owners take from it; they take all others from the node."""
         self.shares = shares_of(reservation)
         self._reserve_pod = reserve_pod(reservation)
@@ -88,9 +91,11 @@ class Holding:
         ]
         return sum(percentages) // max(1, len(self.size))
 
-    def _resources_drawn_on(self) -> list[str]:
-        names = sorted(self.size)
-        with suppress(InputError):
-            if self.is_restricted and (options := json_annotation(self.reservation, RESTRICTED_OPTIONS)):
-                return [name for name in names if name in (options.get("resources") or ())] or names
-        return names
+
+def _restricted_names(reservation: Object) -> list[str] | None:
+    """Those that the restricted options list, or None if the annotation cannot be read."""
+    try:
+        options = json_annotation(reservation, RESTRICTED_OPTIONS) or {}
+        return msgspec.convert(options.get("resources") or [], list[str])
+    except (InputError, msgspec.ValidationError):
+        return None

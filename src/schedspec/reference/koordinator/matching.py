@@ -79,6 +79,8 @@ class Wishes(msgspec.Struct):
 
     def objection_to(self, holding: Holding, node_labels: dict[str, str]) -> str | None:
         """Why a reservation that the pod owns does not match, in the words that follow "Reservation(s)"."""
+        if holding.is_garbled:
+            return "has restricted options that cannot be read"
         if self.name and self.name != holding.key.name:
             return OTHER_NAME
         # Naming a reservation overrides all that it says about itself.

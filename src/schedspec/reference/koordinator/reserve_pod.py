@@ -15,7 +15,7 @@ def reserve_pod(reservation: Object) -> PodInfo:
     priority = template.get("priority")
     if priority is None:
         priority = whole_number(labels_of(reservation).get(PRIORITY), otherwise=_HIGHEST_PRIORITY)
-    spec = merged(_undefaulted(template), {"nodeName": None, "priority": priority})
+    spec = merged(template, {"nodeName": None, "priority": priority})
     uid = reservation["metadata"].get("uid", "")
     identity = {
         "name": uid,
@@ -30,7 +30,7 @@ def reserve_pod(reservation: Object) -> PodInfo:
 
 
 def template_size(reservation: Object) -> Resources:
-    return pod_requests(_undefaulted(template_spec(reservation)))
+    return pod_requests(template_spec(reservation))
 
 
 def whole_number(label: str | None, *, otherwise: int) -> int:
@@ -38,12 +38,3 @@ def whole_number(label: str | None, *, otherwise: int) -> int:
         return int(label or "")
     except ValueError:
         return otherwise
-
-
-def _undefaulted(spec: Object) -> Object:
-    """No API server defaults a template, so a limit implies no request, and hostNetwork no host port."""
-    containers = {
-        kind: [merged(container, {"resources": {"limits": None}}) for container in spec.get(kind) or ()]
-        for kind in ("containers", "initContainers")
-    }
-    return spec | containers | {"hostNetwork": False}

@@ -65,7 +65,9 @@ class ReservePodPlugin(
             pod.is_stand_in
             and dig(self._reservation(pod), "spec", "preAllocationPolicy", "mode") == "Cluster"
         ):
-            yield "preAllocation in Cluster mode is not modelled; candidates were picked by the owners."
+            yield "preAllocation in Cluster mode is not modelled, so it takes in pods by its owners"
+        if pod.labels.get("scheduling.koordinator.sh/operating-mode") == "Reservation":
+            yield "it is to act as a reservation once it runs; operating-mode pods are not modelled"
 
     def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
         if not pod.is_stand_in:
