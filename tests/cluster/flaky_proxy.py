@@ -2,7 +2,6 @@
 
 import http.client
 import json
-import ssl
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -38,7 +37,7 @@ def serving(handler):
 def flaky_proxy(site, folder):
     """Set `fault` to a function from "METHOD /path?query" to one of the faults above, a status, or None."""
     with serving(_Relay) as proxy:
-        proxy.upstream = Connection(Path(site.kubeconfig), site.context).configuration
+        proxy.upstream = Connection(Path(site.kubeconfig), site.context)
         proxy.requests, proxy.fault, proxy.over = [], lambda request: None, threading.Event()
         proxy.kubeconfig = folder / "proxied.kubeconfig"
         proxy.kubeconfig.write_text(kubeconfig({"server": f"http://{proxy.address}"}, {}))
@@ -79,11 +78,9 @@ class _Relay(BaseHTTPRequestHandler):
     do_GET = do_POST = do_PATCH = do_DELETE = relay  # noqa: N815
 
     def forward(self, body, fault):
-        upstream = self.server.upstream
+        upstream = self.server.upstream.configuration
         if not hasattr(self, "link"):
-            tls = ssl.create_default_context(cafile=upstream.ssl_ca_cert)
-            if upstream.cert_file:
-                tls.load_cert_chain(upstream.cert_file, upstream.key_file)
+            tls = self.server.upstream._pool.connection_pool_kw["ssl_context"]
             self.link = http.client.HTTPSConnection(urlsplit(upstream.host).netloc, context=tls)
         headers = {"Content-Type": self.headers.get("Content-Type", "application/json")}
         if token := upstream.api_key.get("BearerToken"):

@@ -1,5 +1,7 @@
+import base64
 import json
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -101,3 +103,13 @@ def test_a_server_that_is_not_trusted_is_refused_at_once(admin, tmp_path):
     connection = Connection(written(tmp_path, kubeconfig({"server": cluster["server"]}, user)), CONTEXT)
     with pytest.raises(TargetError, match="does not trust"):
         connection.json("GET", "/version")
+
+
+def test_an_inline_key_works_and_is_left_in_no_file(admin, local_target, tmp_path, monkeypatch):
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    pem = base64.b64encode((local_target.folder.path / "client.pem").read_bytes()).decode()
+    file = written(tmp_path, kubeconfig(admin[0], {"client-certificate-data": pem, "client-key-data": pem}))
+    for _ in range(2):
+        assert ApiServerCluster.connect(file, CONTEXT).list("Namespace")
+    assert list(temporary.iterdir()) == []

@@ -7,12 +7,13 @@ they do not know and cost many times more than plain JSON.
 import http.client
 import os
 import ssl
+import tempfile
 import urllib.request
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import unquote, urlencode, urlsplit
 
 import msgspec
 import tenacity
@@ -53,10 +54,16 @@ class Connection:
         patience: float = TIMEOUTS.request,
     ) -> None:
         """`server` sends the context's credentials to another port of the same control plane."""
-        self.configuration = _configuration(kubeconfig, context)
+        self._source = kubeconfig, context
+        with _configuration(kubeconfig, context) as self.configuration:
+            self._pool = client.rest.RESTClientObject(self.configuration).pool_manager
+            # Loaded once, so that no file with the key is needed later, or left behind by a kill.
+            self._pool.connection_pool_kw |= dict.fromkeys(("ca_certs", "cert_file", "key_file"))
+            self._pool.connection_pool_kw["ssl_context"] = _tls(
+                self.configuration, self.configuration.verify_ssl
+            )
         self.server: str = server or self.configuration.host
         self.read_only, self.patience = read_only, patience
-        self._pool = client.rest.RESTClientObject(self.configuration).pool_manager
 
     def json(self, method: str, path: str, body: Object | None = None, **query: Any) -> Object:
         answer = self._retried(method, path, body, query)
@@ -90,14 +97,13 @@ class Connection:
 
     def text_from_pod(self, pod_path: str, port: int, path: str) -> str:
         """GETs from a pod's HTTPS port with the context's client certificate, by port forwarding."""
-        tls = ssl.create_default_context()
-        # Such a port signs its own certificate. It is the tunnel's end that has been verified.
-        tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
-        tls.load_cert_chain(self.configuration.cert_file, self.configuration.key_file)
         request = http.client.HTTPConnection("localhost", port)
+        url = f"{self.server}{pod_path}/portforward?ports={port}"
         try:
-            url = f"{self.server}{pod_path}/portforward?ports={port}"
-            tunnel = ws_client.portforward_call(self.configuration, "GET", url, headers={}).socket(port)
+            with _configuration(*self._source) as configuration:
+                # Such a port signs its own certificate. It is the tunnel's end that is verified.
+                tls = _tls(configuration, verify=False)
+                tunnel = ws_client.portforward_call(configuration, "GET", url, headers={}).socket(port)
             with tunnel.dup() as end:
                 tunnel.close()
                 end.settimeout(self.patience)
@@ -197,34 +203,64 @@ class Connection:
         return ApiError(response.status, message)
 
 
-def _configuration(kubeconfig: Path | None, context: str) -> Any:
+@contextmanager
+def _configuration(kubeconfig: Path | None, context: str) -> Iterator[Any]:
+    """The files into which the library writes a kubeconfig's inline keys last only as long as this."""
     files = str(kubeconfig or os.environ.get("KUBECONFIG") or Path.home() / ".kube" / "config")
     if not context:
         raise InputError("name the context with --context; the current one is never assumed")
     if not any(Path(file).expanduser().is_file() for file in files.split(os.pathsep)):
         raise InputError("there is no such kubeconfig", files)
+    with tempfile.TemporaryDirectory() as keys:
+        # The library's messages quote the file, credentials included, so none of them is passed on.
+        try:
+            configuration = _load(files, context, keys)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else None
+            raise InputError("this is not valid YAML", files, line) from None
+        except (
+            config.ConfigException,
+            yaml.YAMLError,
+            OSError,
+            ValueError,
+            TypeError,
+            KeyError,
+            AttributeError,
+        ):
+            cause = "check its cluster, its user and the files that they name"
+            raise InputError(f"context {context!r} cannot be loaded: {cause}", files) from None
+        yield configuration
+
+
+def _load(files: str, context: str, keys: str) -> Any:
+    merged = config.kube_config.KubeConfigMerger(files).config
+    names = [entry["name"] for entry in merged["contexts"].value]
+    if context not in names:
+        raise InputError(f"there is no context {context!r}, only: {', '.join(names) or 'none'}", files)
     configuration = client.Configuration()
     configuration.proxy = configuration.no_proxy = None
-    # The library's messages quote the file, credentials included, so none of them is passed on.
-    try:
-        merged = config.kube_config.KubeConfigMerger(files).config
-        names = [entry["name"] for entry in merged["contexts"].value]
-        if context not in names:
-            raise InputError(f"there is no context {context!r}, only: {', '.join(names) or 'none'}", files)
-        loader = config.kube_config.KubeConfigLoader(merged, context, config_base_path=None)
-        loader.load_and_set(configuration)
-        host = urlsplit(loader.host)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise InputError("this is not valid YAML", files, line) from None
-    except (config.ConfigException, yaml.YAMLError, OSError, ValueError, TypeError, KeyError, AttributeError):
-        raise InputError(
-            f"context {context!r} cannot be loaded: check its cluster, its user and the files that they name",
-            files,
-        ) from None
+    configuration.connection_pool_maxsize = 32
+    loader = config.kube_config.KubeConfigLoader(merged, context, config_base_path=None, temp_file_path=keys)
+    loader.load_and_set(configuration)
+    host = urlsplit(loader.host)
     if not (configuration.proxy or host.hostname in _LOOPBACK or urllib.request.proxy_bypass(host.netloc)):
         configuration.proxy = urllib.request.getproxies().get(host.scheme)
     if configuration.proxy and (login := urllib3.util.parse_url(configuration.proxy).auth):
-        configuration.proxy_headers = urllib3.make_headers(proxy_basic_auth=urllib.parse.unquote(login))
-    configuration.connection_pool_maxsize = 32
+        configuration.proxy_headers = urllib3.make_headers(proxy_basic_auth=unquote(login))
     return configuration
+
+
+def _tls(configuration: Any, verify: bool) -> ssl.SSLContext:
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        if not verify:
+            tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
+        elif configuration.ssl_ca_cert:
+            tls.load_verify_locations(configuration.ssl_ca_cert)
+        elif configuration.host.startswith("https"):
+            tls.load_default_certs()
+        if configuration.cert_file:
+            tls.load_cert_chain(configuration.cert_file, configuration.key_file)
+    except ssl.SSLError as error:
+        raise InputError(f"a certificate or key in the kubeconfig cannot be used: {error.reason}") from None
+    return tls

@@ -33,12 +33,19 @@ def remove_run(
 ) -> None:
     """Deletes dependants first, and raises TargetError naming whatever is still there after `timeout`."""
     selector = f"{RUN_LABEL}={run}"
-    for kind in _REMOVAL_ORDER:
-        for obj in _labelled(cluster, selector, [kind]):
-            if kind == "Pod" or not obj["metadata"].get("deletionTimestamp"):
-                cluster.delete(key_of(obj), grace=0 if kind == "Pod" else None)
     awaited = [kind for kind in _REMOVAL_ORDER if await_namespaces or kind != "Namespace"]
-    if not comes_true(lambda: not _labelled(cluster, selector, awaited), timeout, interval=0.5):
+
+    def all_gone() -> bool:
+        # Each round deletes anew, since an interrupted worker may still have been writing.
+        remaining = False
+        for kind in _REMOVAL_ORDER:
+            for obj in _labelled(cluster, selector, [kind]):
+                remaining |= kind in awaited
+                if kind == "Pod" or not obj["metadata"].get("deletionTimestamp"):
+                    cluster.delete(key_of(obj), grace=0 if kind == "Pod" else None)
+        return not remaining
+
+    if not comes_true(all_gone, timeout, interval=0.5):
         survivors = "".join(f"\n  {_describe(obj)}" for obj in _labelled(cluster, selector, awaited))
         raise TargetError(f"these objects of run {run} are still there after {timeout:g} s:{survivors}")
 

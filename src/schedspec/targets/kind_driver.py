@@ -6,12 +6,14 @@ itself has been killed.
 
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from pytest_kind import KindCluster
 
 
 def main(verb: str, name: str, kind: str, image: str = "") -> None:
+    tempfile.tempdir = str(Path.cwd())  # pykube copies the cluster's key into a file there.
     cluster = KindCluster(name, Path("kubeconfig").absolute(), image, kind_path=Path(kind))
     try:
         if verb == "create":

@@ -1,5 +1,6 @@
 """From settings to a Target. What a real target needs is imported only when one is asked for."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -44,7 +45,9 @@ def attach_target(shared: Mapping[str, Any]) -> Iterator[Target]:
 
 
 def _refuse_misplaced(settings: TargetSettings) -> None:
-    """Ignoring one of these would give a verdict on something other than what the user named."""
+    """A setting that was ignored would give a verdict on something other than what the user named."""
+    if settings.target != "reference" and os.name != "posix":
+        raise InputError("real targets need Linux or macOS; on Windows, use WSL")
     if settings.context and settings.target != "existing":
         raise InputError(
             f"--context names a cluster for --target existing, but the target is {settings.target}"
