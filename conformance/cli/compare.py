@@ -10,7 +10,7 @@ from schedspec.errors import InputError
 
 from ..reporting.comparison import compare
 from ..reporting.comparison_formats import comparison_html, comparison_markdown, comparison_text
-from ..reporting.folder import write_whole
+from ..reporting.folder import write_text
 
 
 class Output(StrEnum):
@@ -31,6 +31,6 @@ def command(
         raise InputError("give two reports or more")
     comparison = compare(reports)
     if html:
-        write_whole(html, comparison_html(comparison))
+        write_text(html, comparison_html(comparison))
     print(comparison_text(comparison) if output == Output.TEXT else comparison_markdown(comparison))
     raise typer.Exit(int(comparison.is_worse))

@@ -16,7 +16,7 @@ from ..declared import declared_options
 from ..run_settings import RunSettings
 from .options import options_of, target_options
 
-PLUGINS = ("pytest_bdd.plugin", "schedspec.conformance.plugin", "schedspec.conformance.running.standalone")
+STANDALONE = "schedspec.conformance.running.standalone"
 
 
 @options_of(RunSettings, "run")
@@ -47,14 +47,13 @@ def command(
     gc.set_threshold(50_000, 20, 100)
     import pytest
 
-    arguments = ["--disable-plugin-autoload", "-p", "no:cacheprovider", "-o", "addopts=", "--no-header"]
-    arguments += [word for plugin in PLUGINS for word in ("-p", plugin)]
+    arguments = ["-p", STANDALONE, "-p", "no:cacheprovider", "-o", "addopts=", "--no-header"]
     arguments += [*_as_pytest_options(settings), *_as_pytest_options(run), "-k", keyword, "-m", marks]
-    arguments += ["-p", "xdist.plugin", "-n", workers] if workers else []
+    arguments += ["-n", workers] if workers else []
     arguments += ["-v" if verbose and not only_list else "-q"]
     switches = {"-x": stop, "--collect-only": only_list, "--tb=long": traceback}
     arguments += [switch for switch, is_on in switches.items() if is_on]
-    raise typer.Exit(pytest.main([*arguments, *(_own(paths) if paths else _bundled())]))
+    raise typer.Exit(pytest.main([*arguments, *(_own(paths) if paths else _bundled(bool(workers)))]))
 
 
 def _as_pytest_options(settings: object) -> Iterator[str]:
@@ -71,10 +70,19 @@ def _own(paths: list[str]) -> list[str]:
     for path in paths:
         if not Path(path.partition("::")[0]).exists():
             raise InputError("there is no such file or folder", path)
-    return ["--", *paths]
+    # A conftest.py may count on the project's plugins. pytest-kind's is slow to load, and not needed.
+    return ["-p", "no:pytest-kind", "--", *paths]
 
 
-def _bundled() -> list[str]:
+def _bundled(has_workers: bool) -> list[str]:
     """Whatever project the working folder holds has no say in the suite."""
     folder = Path(features.__file__).resolve().parent
-    return ["-c", os.devnull, f"--rootdir={folder.parent}", "--noconftest", "--assert=plain", str(folder)]
+    plugins = [
+        "pytest_bdd.plugin",
+        "schedspec.conformance.plugin",
+        *(["xdist.plugin"] if has_workers else []),
+    ]
+    return [
+        *("--disable-plugin-autoload", *(f"-p{plugin}" for plugin in plugins)),
+        *("-c", os.devnull, f"--rootdir={folder.parent}", "--noconftest", "--assert=plain", str(folder)),
+    ]

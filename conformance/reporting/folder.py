@@ -1,11 +1,12 @@
 """Writes a report's files, each whole or not at all, and touches nothing else in the folder."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
+
+from schedspec.kube.documents import write_whole
 
 from .privacy import public_record, public_text
 from .records import SNAPSHOT_SUFFIX, Record, snapshot_name
@@ -43,14 +44,9 @@ def write_report(folder: Path, report: Report, records: Sequence[Record]) -> Non
     for file in earlier:
         file.unlink()
     for name, text in files.items():
-        write_whole(folder / name, text)
+        write_text(folder / name, text)
 
 
-def write_whole(file: Path, text: str) -> None:
+def write_text(file: Path, text: str) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{file.name}.{os.getpid()}")
-    try:
-        draft.write_text(text, encoding="utf-8", errors="replace")
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_whole(file, text.encode(errors="replace"))

@@ -124,6 +124,8 @@ class Coordinator:
         records = list(plan.records.values())
         report = self._assembly.report(records, self._why_incomplete())
         self._publish(report, records)
+        if session.exitstatus == pytest.ExitCode.USAGE_ERROR:
+            return  # pytest has the last word on that.
         complaints = ending.complaints(report, self.settings, self.troubles)
         session.exitstatus = max([session.exitstatus, *complaints.values()])
         if terminal := self.config.pluginmanager.get_plugin("terminalreporter"):

@@ -1,5 +1,6 @@
 """How a run ends: its exit status, and the lines after pytest's own."""
 
+import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -62,7 +63,7 @@ def write_summary(
     if settings.shuffle:
         terminal.line(f"shuffled with seed {settings.shuffle}")
     if settings.report:
-        terminal.line(f"report: {settings.report / 'report.html'}")
+        terminal.line(f"report: {os.path.normpath(settings.report / 'report.html')}")
     for complaint in complained:
         terminal.line(complaint, red=True)
     outcomes = set(count_outcomes(report.scenarios))

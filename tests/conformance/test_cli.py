@@ -71,7 +71,9 @@ def test_a_folder_runs_its_features_only(project):
     project.write("specs/a.feature", feature(scenario("Fits"), scenario("Too big", cpu=3)))
     project.write("specs/theirs.feature", "Feature: Theirs")
     project.write("specs/test_theirs.py", "raise SystemExit(9)")
-    result = project.schedspec("run", "specs", "-n", "1")
+    project.write("specs/conftest.py", "def pytest_xdist_auto_num_workers(config): return 1")
+    project.write("pytest.ini", "[pytest]\naddopts = --moon\nrequired_plugins = allure-pytest\n")
+    result = project.schedspec("run", "specs", "-n", "auto")
     result.stdout.fnmatch_lines(["left alone*: 1 feature file", "*: 1 passed, 1 failed, 0 could not run"])
     assert result.ret == 1
 
