@@ -74,6 +74,7 @@ ATTR.model.matches("^a[0-9]+$") && ATTR.model.find("[0-9]+") == "100" && "a".fin
 [2, 1].min() == 1 && ["a", "b"].max() == "b" && [1, 2].isSorted() && ![2, 1].isSorted()
 [1, 2, 1].indexOf(1) == 0 && [1, 2, 1].lastIndexOf(1) == 2 && ["a"].indexOf("b") == -1
 [3, 1, 3].distinct().sort() == [1, 3] && [[1], [2]].flatten().reverse() == [2, 1] && lists.range(2) == [0, 1]
+{"a": 1}.transformMap(k, v, v + 1) == {"a": 2} && ["a"].transformMapEntry(i, v, {v: i}) == {"a": 0}
 sets.contains([1, 2], [2]) && sets.intersects([1], [1, 2]) && sets.equivalent([1, 1], [1])
 ATTR.links.includes(3) && !ATTR.links.includes(2) && ATTR.model.includes("a100") && !ATTR.ready.includes(1)
 ATTR.links.all(link, link > 0) && ATTR.links.sum() == 4
@@ -143,6 +144,7 @@ def test_run_time_errors(expression, error):
         ('duration("1 day") > duration("1s")', "invalid duration argument"),
         ("ATTR.links.all(link, link > 0)", "DRAListTypeAttributes"),
         ("ATTR.links.includes(1)", "DRAListTypeAttributes"),
+        ("(" * 40 + "true" + ")" * 40, "compilation failed"),
         ("true" + " " * 10240, "Too long"),
     ],
     ids=lambda value: value[:40],

@@ -5,13 +5,11 @@ from collections.abc import Hashable, Iterable
 
 from schedspec.allocator.devices import CounterId, Device, DeviceId, device_taints
 from schedspec.allocator.features import Features
-from schedspec.allocator.pools import NodeView, Pool, PoolId, Slice, gather_pool
+from schedspec.allocator.pools import ANY_NODE, NodeView, Pool, PoolId, Slice, gather_pool
 from schedspec.allocator.usage import Usage, allocation_results
 from schedspec.kube.gates import Gates
 from schedspec.kube.objects import Object, key_of, labels_of, name_of
 from schedspec.kube.quantity import Amount
-
-_ANY_NODE = ""
 
 
 class Inventory:
@@ -26,6 +24,7 @@ class Inventory:
         self._by_pool: dict[PoolId, dict[str, Slice]] = defaultdict(dict)
         self._by_node: dict[str, dict[str, Slice]] = defaultdict(dict)
         self._held: dict[Hashable, list[Object]] = {}
+        self._pools: dict[tuple[Slice, ...], Pool | None] = {}
         self._views: dict[str, NodeView] = {}
         self._counters_left: dict[PoolId, dict[Pool, dict[CounterId, Amount]]] = {}
         self._specimens: dict[Hashable, Device] | None = None
@@ -115,13 +114,20 @@ class Inventory:
 
     def _pools_of(self, node: Object) -> list[Pool]:
         local = defaultdict(list)
-        for each in (*self._by_node[name_of(node)].values(), *self._by_node[_ANY_NODE].values()):
+        for each in (*self._by_node[name_of(node)].values(), *self._by_node[ANY_NODE].values()):
             if each.counts_for(node, self.features):
                 local[each.pool].append(each)
-        pools = (gather_pool(local[pool], self._by_pool[pool].values(), self.features) for pool in local)
-        return [pool for pool in pools if pool]
+        # Nodes that see the same slices of a pool share it.
+        seen = [tuple(slices) for slices in local.values()]
+        for slices in seen:
+            if slices not in self._pools:
+                self._pools[slices] = gather_pool(
+                    slices, self._by_pool[slices[0].pool].values(), self.features
+                )
+        return [pool for slices in seen if (pool := self._pools[slices])]
 
     def _slices_changed(self) -> None:
         self._specimens = None
+        self._pools.clear()
         self._views.clear()
         self._counters_left.clear()

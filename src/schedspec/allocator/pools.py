@@ -13,6 +13,8 @@ from schedspec.kube.quantity import Amount
 
 PoolId = tuple[str, str]
 """The driver and the pool's name."""
+ANY_NODE = ""
+"""In place of a node's name, for what is placed by a selector or on all nodes."""
 
 
 class Slice:
@@ -21,8 +23,15 @@ class Slice:
         self.spec = spec = obj["spec"]
         self.pool: PoolId = spec["driver"], spec["pool"]["name"]
         self.generation: int = spec["pool"].get("generation", 0)
-        self.node_name: str = spec.get("nodeName") or ""
+        self.node_name: str = spec.get("nodeName") or ANY_NODE
         self.devices = slice_devices(obj)
+
+    @cached_property
+    def node_names(self) -> set[str]:
+        """The nodes that its devices are for."""
+        if self.node_name:
+            return {self.node_name}
+        return {device.placement.get("nodeName") or ANY_NODE for device in self.devices}
 
     @cached_property
     def specimens(self) -> dict[Hashable, Device]:
@@ -55,6 +64,15 @@ class Pool:
     def __str__(self) -> str:
         return "/".join(self.id)
 
+    @cached_property
+    def rank(self) -> tuple[bool, PoolId]:
+        """Pools are tried by driver and name, but those whose devices may keep a pod waiting come last."""
+        return any(device.spec.get("bindingConditions") for device in self.devices), self.id
+
+    @cached_property
+    def individually_placed(self) -> list[Device]:
+        return [device for device in self.devices if device.placement is device.spec]
+
     @property
     def problem(self) -> str | None:
         if self.incomplete:
@@ -62,7 +80,7 @@ class Pool:
         return self.invalid and f"resource pool {self} is currently invalid: {self.invalid}"
 
 
-def gather_pool(local: list[Slice], everywhere: Collection[Slice], features: Features) -> Pool | None:
+def gather_pool(local: Collection[Slice], everywhere: Collection[Slice], features: Features) -> Pool | None:
     """The pool that a node's slices belong to, or None if a newer generation has left the node."""
     generation = max(each.generation for each in local)
     local = sorted((each for each in local if each.generation == generation), key=lambda each: each.name)
@@ -103,23 +121,17 @@ def _repeated(names: Iterable[str]) -> str | None:
     return next((name for name, times in Counter(names).items() if times > 1), None)
 
 
-def in_search_order(pools: Iterable[Pool]) -> list[Pool]:
-    """By driver and name, but those whose devices may keep a pod waiting come last."""
-    return sorted(
-        pools, key=lambda pool: (any(each.spec.get("bindingConditions") for each in pool.devices), pool.id)
-    )
-
-
 class NodeView:
     """The devices in view of one node. It does not depend on what is allocated."""
 
     def __init__(self, node: Object, pools: Iterable[Pool]) -> None:
         self.node = node
-        self.pools = in_search_order(pools)
-        self.devices = [device for pool in self.pools for device in pool.devices]
+        self.pools = sorted(pools, key=lambda pool: pool.rank)
+        self.devices = list(chain.from_iterable(pool.devices for pool in self.pools))
         self.elsewhere = {
             device
-            for device in self.devices
-            if device.placement is device.spec and not reaches(device.spec, node)
+            for pool in self.pools
+            for device in pool.individually_placed
+            if not reaches(device.spec, node)
         }
         """Devices for other nodes that share a slice with one for this node."""

@@ -10,7 +10,7 @@ from schedspec.kube.faults import Fault, FaultPoint
 from schedspec.kube.objects import merged
 from schedspec.reference.status import SKIP, Code
 from tests.allocator.making import ask, claim, device, devices, holder, pool, result
-from tests.reference.dra.staging import Stage, claim_key, pod, stage
+from tests.reference.dra.staging import Stage, claim_key, pod, stage, template
 from tests.reference.helpers import key
 
 
@@ -175,6 +175,25 @@ def test_in_a_large_cluster_the_one_node_that_fits_is_found_and_then_full(large)
     large.delete(key("p"))
     large.settle()
     assert large.where("q") == "node-119"
+
+
+def test_in_a_large_cluster_devices_for_all_nodes_run_out_and_come_back(large):
+    large.given(
+        *pool(devices(3, fast=False), name="fabric", allNodes=True), template("t", ask(1, "!it.fast"))
+    )
+    large.given(*(pod(f"p{number}", templates=["t"]) for number in range(5)))
+    assert [bool(large.where(f"p{number}")) for number in range(5)] == [True, True, True, False, False]
+    assert "120 cannot allocate all claims" in large.why("p4")
+    large.delete(key("p0"))
+    large.settle()
+    assert large.where("p3")
+
+
+def test_in_a_large_cluster_scores_follow_the_devices_for_all_nodes(large):
+    wanted = [ask(2, "it.fast"), ask(1)]
+    large.given(*pool(devices(2, fast=True), name="fabric", allNodes=True), template("t", wanted))
+    large.given(pod("first", templates=["t"]), pod("second", templates=["t"]))
+    assert large.where("second") == "node-119"
 
 
 def test_in_a_large_cluster_a_selector_that_fails_on_one_node_stops_the_pod(large):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from schedspec.allocator.cel.environments import EQUALS, read_signature, runtime_name
+from schedspec.allocator.cel.environments import EQUALS, MAP_INSERT, read_signature, runtime_name
 from schedspec.allocator.cel.library import FUNCTIONS
 from schedspec.allocator.cel.messages import Node
 from schedspec.allocator.cel.tree import Tree
@@ -41,6 +41,8 @@ def _edit_call(tree: Tree, node: Any) -> Any:
         # A version attribute compared with a plain value is an error, not false.
         is_plain = tree.is_like(arguments[1], "''", "0", "0.0", "true")
         return _call(EQUALS, Node(list={"elements": arguments})) if is_plain else None
+    if function == "cel.@mapInsert":
+        return _call(MAP_INSERT, Node(list={"elements": arguments}))
     overloads = tree.overloads.get(node.id)
     if overloads and all(overload in FUNCTIONS for overload in overloads):
         node.call.function = runtime_name(overloads[0])

@@ -17,7 +17,8 @@ from schedspec.allocator.cel.values import OPAQUE_TYPES, pack, type_of, unpack
 from schedspec.kube.objects import Object
 
 EQUALS = "@equals"
-"""Takes both sides as one list, since no parameter can take a value of any type."""
+MAP_INSERT = "@mapInsert"
+"""Each takes its operands as one list, since no parameter can take a value of any type."""
 
 _SCALARS = ("bool", "int", "uint", "double", "string", "bytes", "duration", "timestamp")
 _NUMBERS = ("int", "uint", "double")
@@ -97,6 +98,7 @@ def runner() -> Any:
             alike[runtime_name(text), signature.is_method, kinds].append(text)
     overloads = defaultdict(list)
     overloads[EQUALS].append(cel.Overload(EQUALS, cel.Type.BOOL, [cel.Type.LIST], impl=_equals))
+    overloads[MAP_INSERT].append(cel.Overload(MAP_INSERT, cel.Type.DYN, [cel.Type.LIST], impl=_map_insert))
     for (name, is_method, kinds), texts in alike.items():
         # Python's values do not say by themselves that they are unsigned, or durations.
         results = {read_signature(text).result for text in texts}
@@ -169,6 +171,15 @@ def _packed(type_name: str, value: object) -> object:
         # As a list of none or one, which the edited tree turns into an optional.
         return [] if value is None else [_packed(type_name.removeprefix("optional<")[:-1], value)]
     return pack(type_name, value) if type_name in OPAQUE_TYPES else value
+
+
+def _map_insert(operands: list[Any]) -> dict[object, object]:
+    """The step of transformMap and transformMapEntry, which the engine declares and does not implement."""
+    built, *entry = operands
+    added = entry[0] if len(entry) == 1 else {entry[0]: entry[1]}
+    if built.keys() & added.keys():
+        raise ValueError("insert failed: key already exists")
+    return {**built, **added}
 
 
 def _equals(sides: list[object]) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 from cel_expr_python import cel
+from google.protobuf.message import DecodeError
 
 from schedspec.allocator.cel.checks import check_literals, gated_features, names_read
 from schedspec.allocator.cel.edits import runnable
@@ -23,17 +24,19 @@ _REMEMBERED_VERDICTS = 1 << 16
 class Selector:
     def __init__(self, expression: str) -> None:
         try:
-            checked = checker().compile(expression)
-        except (RuntimeError, TypeError) as error:  # TypeError is for text that is not valid Unicode.
+            checked = checker().compile(expression.encode(errors="replace").decode())
+            if checked.return_type() not in (cel.Type.BOOL, cel.Type.DYN):
+                found = checked.return_type().name().lower()
+                raise InputError(f"must evaluate to bool or the unknown type, not {found}")
+            tree = Tree(checked)
+            check_literals(tree)
+            self.gated = gated_features(tree)
+            self.names = names_read(tree)
+            self._program = runner().deserialize(runnable(tree))
+        except RuntimeError as error:
             raise InputError(f"compilation failed: {_plain(str(error))}") from None
-        if checked.return_type() not in (cel.Type.BOOL, cel.Type.DYN):
-            found = checked.return_type().name().lower()
-            raise InputError(f"must evaluate to bool or the unknown type, not {found}")
-        tree = Tree(checked)
-        check_literals(tree)
-        self.gated = gated_features(tree)
-        self.names = names_read(tree)
-        self._program = runner().deserialize(runnable(tree))
+        except DecodeError:
+            raise InputError("compilation failed: the expression is nested too deeply") from None
         self._verdicts: dict[bytes, Verdict] = {}
 
     def evaluate(self, driver: str, device: Object) -> Verdict:

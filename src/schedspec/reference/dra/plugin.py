@@ -114,8 +114,10 @@ class DynamicResources(
         containers = (
             (*(pod.spec.get("initContainers") or ()), *pod.spec["containers"]) if attempt.resources else ()
         )
+        is_volatile = state.exhaustive or self.pre_score(state, pod) is None
         return fingerprint(
             (
+                is_volatile and self.tracker.widespread_allocations,
                 [claim["spec"] for claim in attempt.unallocated],
                 [(claim["spec"], allocation_of(claim)) for claim in attempt.allocated],
                 [(container.get("resources"), container.get("restartPolicy")) for container in containers],

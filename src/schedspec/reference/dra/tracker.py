@@ -1,14 +1,13 @@
 """The scheduler's view of devices: what is published, what is allocated, and what is on its way to being so."""
 
-from collections.abc import Iterable
-
 from schedspec.allocator.inventory import Inventory
-from schedspec.allocator.pools import PoolId
+from schedspec.allocator.pools import ANY_NODE
 from schedspec.allocator.usage import allocation_results
 from schedspec.kube.objects import Key, Object, key_of
 from schedspec.reference.dra.extended import classes_by_resource
 from schedspec.reference.framework import Observer
 from schedspec.reference.handle import Handle
+from schedspec.reference.search import ALL_EXAMINED
 
 
 class DeviceTracker(Observer):
@@ -19,6 +18,8 @@ class DeviceTracker(Observer):
         self.inventory = Inventory(gates=handle.gates)
         self.in_flight: set[Key] = set()
         """The claims that hold devices since Reserve, and have not been written yet."""
+        self.widespread_allocations = 0
+        """Counts those that may change any node's score, and of which the cache has not been told."""
         self._resource_classes: dict[str, str] | None = None
 
     @property
@@ -55,18 +56,17 @@ class DeviceTracker(Observer):
 
     def _hold(self, claim: Key, results: list[Object]) -> None:
         before = self.inventory.hold(claim, results)
-        if before != results:
-            self._touch({(result["driver"], result["pool"]) for result in (*before, *results)})
-
-    def _touch(self, pools: Iterable[PoolId]) -> None:
+        if before == results:
+            return
+        cache = self._handle.cache
         # Through shared counters, one device can affect every node that its pool reaches.
-        for pool in pools:
-            for resource_slice in self.inventory.slices_of(pool):
-                if resource_slice.node_name:
-                    self._handle.cache.touch(resource_slice.node_name)
-                    continue
-                for name in {device.placement.get("nodeName") for device in resource_slice.devices}:
-                    if not name:
-                        self._handle.cache.touch_all()
-                        return
-                    self._handle.cache.touch(name)
+        for pool in {(result["driver"], result["pool"]) for result in (*before, *results)}:
+            nodes = {name for each in self.inventory.slices_of(pool) for name in each.node_names}
+            if ANY_NODE not in nodes:
+                for name in sorted(nodes):
+                    cache.touch(name)
+            elif before or len(cache.nodes) <= ALL_EXAMINED:
+                cache.touch_all()
+            else:
+                # Nothing was freed, so rejections stand, and the node that wins is always filtered afresh.
+                self.widespread_allocations += 1
