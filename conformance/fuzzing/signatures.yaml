@@ -28,3 +28,6 @@
   symptoms: [wrongly-refused]
   given: [all, two nodes]
   seen: asks for all devices, but resource pool
+
+- issue: kubernetes-finished-pod-loop
+  symptoms: [wrongly-reserved]

@@ -76,10 +76,9 @@ class Player:
             witness = SharedCanary(canary)
             seats = [self._seat(case, workspace, witness, cleanup) for case in cases]
             while active := [seat for seat in seats if seat.pause]:
-                if ready := [seat for seat in active if _is_ready(seat, workspace.cluster.now())]:
-                    for seat in ready:
-                        _advance(seat)
-                elif deadlines := [seat.deadline for seat in active if isinstance(seat.pause, Wait)]:
+                if sum(map(_advance_if_ready, active)):
+                    continue
+                if deadlines := [seat.deadline for seat in active if isinstance(seat.pause, Wait)]:
                     self.target.check()
                     workspace.poll(min(deadlines) - workspace.cluster.now())
                 else:
@@ -112,13 +111,19 @@ class Player:
         return self._place
 
 
-def _is_ready(seat: _Seat, now: float) -> bool:
+def _advance_if_ready(seat: _Seat) -> bool:
+    if ready := _is_ready(seat):
+        _advance(seat)
+    return ready
+
+
+def _is_ready(seat: _Seat) -> bool:
     if not isinstance(seat.pause, Wait):
         return seat.pause == "turn"
     # A condition can be costly, and cannot change unless the sandbox has.
     revisions = sum(seat.sandbox.history.revisions.values())
     is_news, seat.looked_at = revisions != seat.looked_at, revisions
-    if now >= seat.deadline:
+    if seat.sandbox.cluster.now() >= seat.deadline:
         seat.sandbox.sync()
         return True
     return is_news and bool(seat.pause.condition())

@@ -7,6 +7,7 @@ from schedspec.kube.koordinator import is_available, owner_names, phase_of
 from schedspec.kube.objects import dig, key_of
 from schedspec.kube.pods import is_placed
 from schedspec.reference.simulation import still_cluster
+from schedspec.verify.aftermath import users_of
 from schedspec.verify.answers import State, claims_of, state_of
 
 Facts = dict[tuple[str, str], str]
@@ -31,9 +32,8 @@ def facts_of(state: State) -> Facts:
         if kind == "Pod" and is_placed(obj):
             facts["pod", name] = f'pod "{name}" is bound'
         elif kind == "ResourceClaim" and dig(obj, "status", "allocation"):
-            users = sorted(user["name"] for user in obj["status"].get("reservedFor") or ())
             alias = aliases.get(name, name)
-            facts["claim", alias] = f'claim "{alias}" is reserved for {_listed(users)}'
+            facts["claim", alias] = f'claim "{alias}" is reserved for {_listed(sorted(users_of(obj)))}'
         elif kind == "Reservation":
             facts["phase", name] = f'reservation "{name}" becomes {phase_of(obj)}'
             if is_available(obj):

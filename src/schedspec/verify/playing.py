@@ -8,9 +8,10 @@ from schedspec.cluster.sandbox import Sandbox
 from schedspec.errors import InputError
 from schedspec.kube.faults import FAULT_MESSAGE, FaultPoint
 from schedspec.kube.gates import GATES
-from schedspec.kube.objects import Object, condition_of, dig, name_of
+from schedspec.kube.objects import Object, dig, name_of
 from schedspec.kube.pods import claim_names, is_placed, rejection_of
 from schedspec.reference.simulation import simulate
+from schedspec.verify.aftermath import late_differences, users_of
 from schedspec.verify.answers import Answer, Question, State, answer_in, state_of
 from schedspec.verify.cases import Case, Line, Move
 from schedspec.verify.facts import facts_at_rest, facts_of, mismatches
@@ -18,7 +19,6 @@ from schedspec.verify.invariants import violations
 from schedspec.verify.invariants.replay import title
 from schedspec.verify.judging import Difference, Forecast, forecast, judge, outcome_line
 
-_EVICTION = "DeletionByDeviceTaintManager"
 PATIENCE = 5.0
 """Seconds for what the reference says must follow. A difference is replayed, so a slow moment does no harm."""
 
@@ -177,8 +177,12 @@ class Play:
         expected = facts_at_rest(self._state, state, self._gates) if before and not quiet else before
         self._doomed |= {name for side, name in before.keys() - expected.keys() if side == "pod"}
         yield Wait(
-            lambda: self._evicted() or (facts_of(self._current()) == expected and not self._is_ending())
+            lambda: (
+                self._late_difference() or (facts_of(self._current()) == expected and not self._is_ending())
+            )
         )
+        if late := self._late_difference():
+            self._differ(late)
         real = facts_of(self._current())
         if missing := next(mismatches(expected, real), None):
             self._differ(Difference("other-state", next(mismatches(real, expected)), Line("then", missing)))
@@ -201,16 +205,8 @@ class Play:
     def _is_ending(self) -> bool:
         return any("deletionTimestamp" in obj["metadata"] for obj in self._sandbox.objects("Pod"))
 
-    def _evicted(self) -> list[str]:
-        """Those that should not have been. That can show at any later moment."""
-        pods = (
-            obj
-            for _, obj in self._sandbox.history
-            if obj["kind"] == "Pod" and name_of(obj) not in self._doomed
-        )
-        return [
-            name_of(pod) for pod in pods if dig(condition_of(pod, "DisruptionTarget"), "reason") == _EVICTION
-        ]
+    def _late_difference(self) -> Difference | None:
+        return next(late_differences(self._sandbox.history, self._doomed), None)
 
     def _is_preempting(self, key: tuple[str, str]) -> bool:
         return bool(dig(self._sandbox.get(*key), "status", "nominatedNodeName"))
@@ -219,8 +215,7 @@ class Play:
         """Placed, and the watch of claims has caught up with that."""
         obj = self._sandbox.get(*key)
         claims = [self._sandbox.get("ResourceClaim", name) for name in (claim_names(obj) if obj else ())]
-        users = [[user["name"] for user in dig(claim, "status", "reservedFor") or ()] for claim in claims]
-        return obj is not None and is_placed(obj) and all(name_of(obj) in each for each in users)
+        return obj is not None and is_placed(obj) and all(name_of(obj) in users_of(each) for each in claims)
 
     def _has_room(self) -> bool:
         objects = self._sandbox.objects()
@@ -237,10 +232,9 @@ class Play:
             self._differ(Difference(broken.invariant, f"{broken.expected}, but {broken.seen}", check))
 
     def _differ(self, difference: Difference) -> None:
-        if evicted := self._evicted():
+        if late := self._late_difference():
             self.played.lines.append(Line("when", "2 seconds pass"))
-            check = Line("then", f'pod "{evicted[0]}" is bound')
-            difference = Difference("wrongly-evicted", f'pod "{evicted[0]}" was evicted', check)
+            difference = late
         self.played.difference = difference
         self.played.objects = sum(kind != "Event" for kind, _ in self._sandbox.history.revisions)
         raise DifferenceFound

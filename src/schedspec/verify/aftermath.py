@@ -1,0 +1,34 @@
+"""What a controller must never do. It can show at any moment after its cause, so it is looked for in the history."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from schedspec.kube.objects import Change, Object, condition_of, dig, name_of
+from schedspec.kube.pods import is_finished
+from schedspec.verify.cases import Line
+from schedspec.verify.judging import Difference
+
+_EVICTION = "DeletionByDeviceTaintManager"
+
+
+def late_differences(history: Iterable[Change], doomed: Collection[str]) -> Iterator[Difference]:
+    """`doomed` are the pods that the reference would evict. Each check needs a moment to pass before it."""
+    finished: set[str] = set()
+    users: dict[str, set[str]] = {}
+    for _, obj in history:
+        name = name_of(obj)
+        if obj["kind"] == "Pod":
+            if is_finished(obj):
+                finished.add(name)
+            if name not in doomed and dig(condition_of(obj, "DisruptionTarget"), "reason") == _EVICTION:
+                yield Difference(
+                    "wrongly-evicted", f'pod "{name}" was evicted', Line("then", f'pod "{name}" is bound')
+                )
+        elif obj["kind"] == "ResourceClaim":
+            earlier, users[name] = users.get(name, set()), users_of(obj)
+            for pod in (users[name] - earlier) & finished:
+                seen = f'claim "{name}" was reserved anew for pod "{pod}", which had finished'
+                yield Difference("wrongly-reserved", seen, Line("then", f'claim "{name}" is untouched'))
+
+
+def users_of(claim: Object | None) -> set[str]:
+    return {user["name"] for user in dig(claim, "status", "reservedFor") or ()}
