@@ -26,6 +26,7 @@ def connect(
 
     connect()                  an empty reference model
     connect("local")           a real control plane, which runs until close(); likewise "kind"
+    connect("kind", kept=True) the one that `schedspec up` keeps, where what you make stays
     connect(context="prod")    your own cluster, read-only
 
     The options are those of the command line, such as `kube_version`, `koord_scheduler` and `kubeconfig`.

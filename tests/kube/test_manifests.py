@@ -170,6 +170,15 @@ def test_an_object_from_a_server_is_not_refused_for_what_we_do_not_know(version)
     assert (kept["spec"]["novelty"], kept["spec"]["devices"]) == (2, devices)
 
 
+def test_a_misspelling_in_an_edited_dump_gets_a_note():
+    (note,) = read(stored(merged(builders.pod("p"), {"spec": {"nodeSelecter": {"a": "b"}}}))).notes
+    assert note.endswith('"nodeSelecter", which the model does not know; did you mean "nodeSelector"?')
+
+
+def test_a_node_with_no_room_for_pods_gets_a_note():
+    assert read(new_object("Node", "n")).notes == ["no pod fits on a Node without status.allocatable.pods: n"]
+
+
 def test_a_later_file_replaces_an_object_and_that_is_said():
     manifests = read(POD, POD.replace("app", "other"))
     assert manifests.objects[0]["spec"]["containers"][0]["image"] == "other"

@@ -41,6 +41,7 @@ def load(manifests: Sequence[Manifest], feature_gates: str | Gates | None) -> Ex
 
 def connect(target: str | None, feature_gates: str | Gates | None, options: dict[str, Any]) -> Explorer:
     namespace = options.pop("namespace", None)
+    kept = bool(options.pop("kept", False))
     known = {each.name: each.type for each in fields(TargetSettings)}
     for name, value in options.items():
         if name not in known:
@@ -52,11 +53,11 @@ def connect(target: str | None, feature_gates: str | Gates | None, options: dict
     target = target or ("existing" if options.get("context") or options.get("kubeconfig") else "reference")
     spelt = ",".join(f"{name}={str(on).lower()}" for name, on in _gates(feature_gates).items())
     settings = TargetSettings.from_environment(target=target, feature_gates=spelt or None, **options)
-    newest[:] = [_open(settings, namespace)]
+    newest[:] = [_open(settings, namespace, kept)]
     return newest[0]
 
 
-def _open(settings: TargetSettings, namespace: str | None) -> Explorer:
+def _open(settings: TargetSettings, namespace: str | None, kept: bool) -> Explorer:
     if settings.target == "existing":
         return Explorer.of(capture(settings, namespace), reread=lambda: capture(settings, namespace))
     if settings.target == "reference":
@@ -65,7 +66,7 @@ def _open(settings: TargetSettings, namespace: str | None) -> Explorer:
     from schedspec.targets.opening import open_target
 
     with ExitStack() as cleanup:
-        target = cleanup.enter_context(open_target(settings, fresh=True))
+        target = cleanup.enter_context(open_target(settings, fresh=not kept))
         gates = resolve_gates({name: on for name, on in target.capabilities.gates.items() if name in GATES})
         origin = Origin(f"a {settings.target} cluster", str(target.capabilities.kubernetes))
         explorer = Explorer(Real(target, gates), gates, origin)

@@ -108,5 +108,5 @@ class Playback:
             if outcome == "failed":
                 details = [*step.argument.splitlines(), *step.problem.splitlines()]
                 lines += (f"        {escape(each)}" for each in details)
-        style = "margin:.4em 0;line-height:1.55;white-space:pre-wrap;background:none"
+        style = "margin:.4em 0;line-height:1.55;white-space:pre-wrap;word-break:normal;background:none"
         return '<pre style="{}">{}</pre>'.format(style, "\n".join(lines))

@@ -87,20 +87,25 @@ class Replay:
             self._drain(sorted(queued, key=_priority, reverse=True), verdicts)
 
     def _drain(self, queue: Sequence[Object], verdicts: Verdicts) -> None:
-        """A placement may let in what was refused before it. Only a fresh pod is sure to get a fresh verdict."""
+        """What is refused is taken out again, so that it cannot wake and overtake the others.
+
+        It is sent anew after any placement, which may have let it in, and in the end to stay.
+        """
+        waiting = {key_of(obj): obj for obj in queue}
         refused_at: dict[Key, int] = {}
-        placements = 0
-        while stale := [obj for obj in queue if refused_at.get(key_of(obj), -1) < placements]:
-            for obj in stale:
-                key = key_of(obj)
-                if key not in refused_at or verdicts.withdraw(key):
-                    self._create(obj)
-                if verdicts.await_verdict(key, self._uids[key]):
-                    placements += 1
-                    queue = [other for other in queue if other is not obj]
-                    if verdicts.touches_reservation(key):
-                        self._prove_seen({"Reservation"})
-                refused_at[key] = placements
+        while stale := [key for key in waiting if refused_at.get(key) != len(waiting)]:
+            for key in stale:
+                self._create(waiting[key])
+                placed = verdicts.await_verdict(key, self._uids[key])
+                if not placed and verdicts.withdraw(key):
+                    refused_at[key] = len(waiting)
+                    continue
+                del waiting[key]
+                if placed and verdicts.touches_reservation(key):
+                    self._prove_seen({"Reservation"})
+        for key, obj in waiting.items():
+            self._create(obj)
+            verdicts.await_verdict(key, self._uids[key])
 
     def _create(self, obj: Object) -> None:
         kind, key = obj["kind"], key_of(obj)

@@ -21,7 +21,7 @@ def capacity_chart(loads: Mapping[str, Load], resources: Sequence[str] = ()) -> 
     pitch = (WIDTH - MARGIN - _LEFT + 18) / len(resources)
     y: float = canvas.top + 22
     for index, resource in enumerate(resources):
-        canvas.text(_LEFT + index * pitch, y - 8, resource, "strong", room=pitch - 18)
+        canvas.text(_LEFT + index * pitch, y - 8, resource.rpartition("/")[2], "strong", room=pitch - 18)
     for name, detail, load in _rows(loads, total):
         canvas.line(MARGIN, y, WIDTH - MARGIN, y)
         canvas.text(MARGIN, y + 23, name, "strong", room=_LEFT - MARGIN - 10)

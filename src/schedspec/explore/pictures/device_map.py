@@ -83,7 +83,10 @@ def _cell(canvas: Canvas, x: float, y: float, width: float, device: DeviceUse) -
     state, room = device.state, width - 12
     ground = _LOOKS[state][0] if state not in ("shared", "tainted") else "free"
     canvas.rect(x, y, width, _CELL_HEIGHT, ground, 5)
-    holders = ", ".join(dict.fromkeys(holder.name.rpartition("/")[2] for holder in device.holders))
+    names = dict.fromkeys(holder.name.rpartition("/")[2] for holder in device.holders)
+    holders = ", ".join(names)
+    if len(names) > 1 and text_width(holders, "small strong") > room:
+        holders = counted(len(names), "holder")
     words = holders or (
         device.taints[0].rpartition(":")[0].rpartition("/")[2] if state == "tainted" else state
     )

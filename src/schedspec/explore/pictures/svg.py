@@ -108,7 +108,7 @@ def text_width(text: str, style: str = "") -> float:
         0.33 if each in "iljtfrI.,:;'/ ()-" else 0.92 if each in "mwMW%" or _is_wide(each) else 0.62
         for each in text
     )
-    return size * ems * (1.08 if "strong" in style or "title" in style else 1)
+    return size * ems * (1.13 if "strong" in style or "title" in style else 1)
 
 
 def _is_wide(character: str) -> bool:

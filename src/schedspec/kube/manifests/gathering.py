@@ -13,12 +13,13 @@ from schedspec.kube.manifests.gaps import model_gaps, some_of
 from schedspec.kube.manifests.snapshots import Origin, read_origin
 from schedspec.kube.manifests.sources import Entry, Source, entries_in, is_snapshot
 from schedspec.kube.manifests.versions import WORKLOAD_GROUPS, is_ours, upgraded
-from schedspec.kube.objects import Key, Object, key_of, name_of
+from schedspec.kube.objects import Key, Object, dig, key_of, name_of
 from schedspec.kube.validation import Refusal, read_object
-from schedspec.kube.validation.problems import Problem
+from schedspec.kube.validation.problems import Problem, suggestion
 from schedspec.kube.validation.schema import CheckExpression, Mode
 
 _LONGEST_PREFIX = 58
+_MOST_FIELD_NOTES = 10
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def gather(
     if assume_nodes:
         gathering.assume_nodes()
     objects = list(gathering.objects.values())
-    return Manifests(objects, notes + gathering.dropped_fields() + model_gaps(objects), all_gates, origin)
+    return Manifests(objects, notes + gathering.field_notes() + model_gaps(objects), all_gates, origin)
 
 
 class _Gathering:
@@ -145,6 +146,8 @@ class _Gathering:
             slices = [each for each in orphans if not self._entries[key_of(each)].stored]
             if stale := [name_of(each) for each in orphans if self._entries[key_of(each)].stored]:
                 self._notes.append(f"these ResourceSlices name a node that the dump lacks: {some_of(stale)}")
+        if full := [name_of(node) for node in nodes if not dig(node, "status", "allocatable", "pods")]:
+            self._notes.append(f"no pod fits on a Node without status.allocatable.pods: {some_of(full)}")
         if assumed := assumed_nodes(slices, nodes):
             self.objects = {key_of(node): node for node in assumed} | self.objects
             self._notes.append(
@@ -152,9 +155,15 @@ class _Gathering:
                 " assumed to be ready and untainted, with ample cpu and memory"
             )
 
-    def dropped_fields(self) -> list[str]:
-        dropped = sorted(self._written.dropped)
-        return [f"the field {field} was dropped, because the gate {gate} is off" for field, gate in dropped]
+    def field_notes(self) -> list[str]:
+        dropped, unknown = sorted(self._written.dropped), list(self._stored.unknown.items())
+        return [
+            *(f"the field {field} was dropped, because the gate {gate} is off" for field, gate in dropped),
+            *(
+                f'an object from a server has the field "{field}", which the model does not know{suggestion(field, known)}'
+                for field, known in unknown[:_MOST_FIELD_NOTES]
+            ),
+        ]
 
     def _of_kind(self, kind: str) -> list[Object]:
         return [obj for key, obj in self.objects.items() if key.kind == kind]

@@ -77,7 +77,7 @@ def entries_in(source: Source) -> Iterator[Entry]:
     """Lists are opened. A snapshot comes before its items."""
     for index, document in enumerate(source.documents):
         if source.named or _looks_like_a_manifest(document):
-            yield from _entries(Entry(document, source, (index,), _is_stamped(document)))
+            yield from _entries(Entry(document, source, (index,), is_stamped(document)))
 
 
 def _looks_like_a_manifest(document: Any) -> bool:
@@ -90,7 +90,7 @@ def _entries(entry: Entry) -> Iterator[Entry]:
     if type(obj) is list:
         for index, item in enumerate(obj):
             yield from _entries(
-                Entry(item, entry.source, (*entry.path, index), entry.stored or _is_stamped(item))
+                Entry(item, entry.source, (*entry.path, index), entry.stored or is_stamped(item))
             )
         return
     if type(obj) is not dict:
@@ -109,11 +109,15 @@ def _entries(entry: Entry) -> Iterator[Entry]:
         yield entry
 
 
-def _is_stamped(obj: Any) -> bool:
+def is_stamped(obj: Any) -> bool:
+    """Whether it bears a mark that only an API server gives."""
     metadata = type(obj) is dict and obj.get("metadata")
     return type(metadata) is dict and bool(
         metadata.get("uid") or metadata.get("resourceVersion") or metadata.get("creationTimestamp")
     )
+
+
+_is_stamped = is_stamped
 
 
 def _items(entry: Entry) -> Iterator[Entry]:

@@ -11,7 +11,8 @@ from schedspec.kube.kinds import KINDS
 from schedspec.kube.objects import Object, dig
 from schedspec.kube.validation import claims, core, koordinator, pods, slices, workloads
 from schedspec.kube.validation.problems import Problem, Step, UnknownField, forbidden, invalid, required
-from schedspec.kube.validation.schema import CheckExpression, MapKey, Mode, Record
+from schedspec.kube.validation.record import Record
+from schedspec.kube.validation.schema import CheckExpression, MapKey, Mode
 
 SCHEMAS: dict[str, Record] = {
     "Namespace": core.NAMESPACE,

@@ -8,7 +8,8 @@ import msgspec
 from schedspec.kube.objects import Object
 from schedspec.kube.validation import common, values
 from schedspec.kube.validation.problems import Step, duplicate, forbidden, invalid, required, too_long
-from schedspec.kube.validation.schema import ListOf, MapOf, Mode, Record, Scalar, Schema, Shared
+from schedspec.kube.validation.record import Record
+from schedspec.kube.validation.schema import ListOf, MapOf, Mode, Scalar, Schema, Shared
 from schedspec.kube.validation.slices import BINDING_FIELDS
 from schedspec.kube.validation.values import DNS_LABEL, DRIVER, FLAG, QUANTITY, TEXT
 

@@ -6,7 +6,8 @@ from typing import Any
 from schedspec.kube.objects import Object
 from schedspec.kube.quantity import parse_quantity
 from schedspec.kube.validation.problems import forbidden, invalid, required
-from schedspec.kube.validation.schema import ListOf, MapOf, Mode, Record, Rule, Schema, Shared
+from schedspec.kube.validation.record import Record
+from schedspec.kube.validation.schema import ListOf, MapOf, Mode, Rule, Schema, Shared
 from schedspec.kube.validation.values import (
     DNS_LABEL,
     FLAG,

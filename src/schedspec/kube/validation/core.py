@@ -11,7 +11,8 @@ from schedspec.kube.validation.common import (
 )
 from schedspec.kube.validation.pods import PREEMPTION_POLICY
 from schedspec.kube.validation.problems import duplicate, forbidden, invalid
-from schedspec.kube.validation.schema import ListOf, MapOf, Record
+from schedspec.kube.validation.record import Record
+from schedspec.kube.validation.schema import ListOf, MapOf
 from schedspec.kube.validation.values import FLAG, INT32, NUMBER_OR_PERCENT, TEXT, TEXTS, TIME
 
 HIGHEST_USER_PRIORITY = 1_000_000_000

@@ -4,7 +4,8 @@ from schedspec.kube.objects import Object
 from schedspec.kube.validation import common, pods
 from schedspec.kube.validation.common import CONDITIONS, LABELS, RESOURCES, kind_of
 from schedspec.kube.validation.problems import invalid
-from schedspec.kube.validation.schema import ListOf, Record, Shared, WithoutRules
+from schedspec.kube.validation.record import Record
+from schedspec.kube.validation.schema import ListOf, Shared, WithoutRules
 from schedspec.kube.validation.values import DURATION, FLAG, INT32, TEXT, TIME, one_of
 
 

@@ -5,7 +5,8 @@ from schedspec.kube.quantity import parse_quantity
 from schedspec.kube.validation import common
 from schedspec.kube.validation.common import LABEL_SELECTOR, RESOURCES
 from schedspec.kube.validation.problems import Problem, duplicate, invalid, required
-from schedspec.kube.validation.schema import ListOf, Record, Schema, Shared
+from schedspec.kube.validation.record import Record
+from schedspec.kube.validation.schema import ListOf, Schema, Shared
 from schedspec.kube.validation.values import (
     DNS_LABEL,
     FLAG,

@@ -4,17 +4,15 @@ Reading a value checks it and gives it back as the API server would store it: de
 empty values and gated-off fields gone. What was given is never changed.
 """
 
-from collections.abc import Callable, Mapping
-from copy import copy
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 
 from schedspec.kube.gates import Gates
-from schedspec.kube.objects import Object
-from schedspec.kube.validation.problems import Problem, duplicate, required, too_many, unknown, wrong_type
+from schedspec.kube.validation.problems import Problem, duplicate, too_many, wrong_type
 
 Rule = Callable[[Any], None]
 """Raises Problem for a value that has the right type and is still refused."""
@@ -34,6 +32,8 @@ class Mode:
     seen: dict[tuple[int, bytes], Any] = field(default_factory=dict)
     dropped: set[tuple[str, str]] = field(default_factory=set)
     """The gated-off fields that were met, each with its gate."""
+    unknown: dict[str, Iterable[str]] = field(default_factory=dict)
+    """The unknown fields that were kept, each with the fields that are known in its place."""
 
     @cached_property
     def without_rules(self) -> "Mode":
@@ -138,86 +138,6 @@ class MapKey(str):
     """A step of a path that the API server prints in brackets."""
 
 
-class Record(Schema):
-    def __init__(
-        self,
-        fields: Mapping[str, Schema],
-        *,
-        others: str | None = "",
-        needs: str = "",
-        defaults: Mapping[str, Any] | None = None,
-        gated: Mapping[str, str] | None = None,
-        complete: Callable[[Object], None] | None = None,
-        completed: str = "",
-        implied: str = "",
-        rule: Rule | None = None,
-    ) -> None:
-        """Lists of field names are written as one string, with spaces between them.
-
-        `others` are known fields whose content scheduling does not read; None allows any. `gated` maps a
-        feature gate to the fields that it guards. `complete` fills in defaults that depend on other fields,
-        such as those named in `completed`. Every reader knows the defaults of the `implied` fields, so a
-        stored object may go without them.
-        """
-        self.fields = dict.fromkeys((others or "").split(), ANY) | dict(fields)
-        self._open = others is None
-        self._needs = needs.split()
-        self._defaults = list((defaults or {}).items())
-        self._gated = [(name, gate) for gate, names in (gated or {}).items() for name in names.split()]
-        self._complete, self._rule = complete, rule
-        self._always = {*self._needs, *(defaults or ()), *completed.split()} - set(implied.split())
-
-    def read(self, value: Any, mode: Mode) -> Any:
-        if type(value) is not dict:
-            raise wrong_type(value, dict)
-        record, fields = {}, self.fields
-        if self._gated and not mode.stored:
-            off = {name: gate for name, gate in self._gated if name in value and not mode.gates.get(gate)}
-            if off:
-                mode.dropped.update(off.items())
-                value = {name: item for name, item in value.items() if name not in off}
-        try:
-            for name, item in value.items():
-                schema = fields.get(name) or (ANY if mode.stored or self._open else None)
-                if schema is None:
-                    raise unknown(name, fields)
-                if item or (item is not None and item != schema.empty):
-                    record[name] = schema.read(item, mode)
-            for name, default in self._defaults:
-                if name not in record:
-                    record[name] = fields[name].read(default, mode)
-        except Problem as problem:
-            raise problem.under(name) from None
-        for name in self._needs:
-            if name not in record:
-                raise required(name)
-        if self._complete:
-            self._complete(record)
-        if self._rule and mode.rules:
-            self._rule(record)
-        return record
-
-    def shape(self) -> Any:
-        return self._struct
-
-    @cached_property
-    def _struct(self) -> Any:
-        fields: list[Any] = []
-        for name, schema in self.fields.items():
-            if schema is not ANY:
-                shape = schema.shape() if schema.empty is None else Annotated[schema.shape(), _NOT_EMPTY]
-                fields.append((name, shape) if name in self._always else (name, shape, None))
-        return msgspec.defstruct("Shape", fields, kw_only=True, gc=False)
-
-    def read_changes(self, value: Object, old: Object, mode: Mode) -> Object:
-        """Reads only the fields that differ from those of `old`, and always the metadata."""
-        same = {name for name, item in value.items() if item == old.get(name) and name != "metadata"}
-        partial = copy(self)
-        partial.fields = self.fields | dict.fromkeys(same, ANY)
-        record: Object = partial.read(value, mode)
-        return record
-
-
 class Shared(Schema):
     """For parts that many objects repeat: equal ones are read once, and share the result."""
 
@@ -251,4 +171,3 @@ class WithoutRules(Schema):
 
 
 ANY = Schema()
-_NOT_EMPTY = msgspec.Meta(min_length=1)

@@ -12,7 +12,8 @@ from schedspec.kube.validation.common import (
     taint,
 )
 from schedspec.kube.validation.problems import Problem, duplicate, forbidden, invalid, required, too_many
-from schedspec.kube.validation.schema import ListOf, MapKey, MapOf, Record, Scalar, Schema, Shared
+from schedspec.kube.validation.record import Record
+from schedspec.kube.validation.schema import ListOf, MapKey, MapOf, Scalar, Schema, Shared
 from schedspec.kube.validation.values import ATTRIBUTE_NAME, DNS_LABEL, DRIVER, FLAG, POOL, QUANTITY
 
 MAX_DEVICES = 128

@@ -2,7 +2,8 @@
 
 from schedspec.kube.validation import pods
 from schedspec.kube.validation.common import CONDITIONS, LABEL_SELECTOR, kind_of
-from schedspec.kube.validation.schema import Record, Schema
+from schedspec.kube.validation.record import Record
+from schedspec.kube.validation.schema import Schema
 from schedspec.kube.validation.values import FLAG, NATURAL
 
 
