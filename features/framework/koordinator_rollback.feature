@@ -23,6 +23,16 @@ Feature: What koord-scheduler gives back when an attempt fails
       Then pod "a" is bound using reservation "slot"
       And pod "a" is on the cards of reservation "slot"
 
+    @id:FW-KOORD-8 @needs:reserve-faults
+    Scenario: A pod that fails Reserve again and again holds no capacity and no card
+      Given node "worker" has 1 gpu card
+      And the last Reserve plugin fails
+      When pod "a" asks for 8 cpu and 1 nvidia.com/gpu
+      And 5 seconds pass
+      And the fault is lifted
+      And pod "b" asks for 8 cpu and 100 koordinator.sh/gpu
+      Then pod "b" is given gpu card "0"
+
   Rule: After a failed PreBind
 
     @id:FW-KOORD-2 @needs:api-faults

@@ -103,3 +103,58 @@ Feature: Choosing among reservations
       And an available reservation "theirs" of 9 cpu for pods labelled "app=db" on "roomy" with labels "tier=gold"
       When pod "a" labelled "app=web" requiring a reservation labelled "tier=gold" asks for 9 cpu
       Then pod "a" stays pending with "Insufficient cpu"
+
+    @id:RSV-CHOICE-13
+    Scenario: A pod that names a full reservation is told of those on other nodes
+      Given an available Restricted reservation "slot" of 1 cpu for pods labelled "app=web" on "small"
+      And an available Restricted reservation "other" of 4 cpu for pods labelled "app=web" on "roomy"
+      When pod "a" labelled "app=web" requiring reservation "slot" asks for 2 cpu
+      Then pod "a" stays pending with "1 Reservation(s) didn't match the requested reservation name"
+      And pod "a" stays pending with "2 Reservation(s) matched owner total"
+
+    @id:RSV-CHOICE-14
+    Scenario: A stranger's choice of node counts an owner and its reservation once
+      Given a node "busy" with 8 cpu labelled "size=small"
+      And node "small" becomes labelled "size=small"
+      And an available reusable reservation "pool" of 4 cpu and 32Gi memory for pods labelled "app=web" on "small"
+      And pod "owner" labelled "app=web" runs with 4 cpu and 32Gi memory
+      And pod "other" runs on "busy" with 5 cpu and 40Gi memory
+      When pod "stranger" selecting nodes "size=small" asks for 1 cpu and 8Gi memory
+      Then pod "stranger" is bound to "small"
+
+  Rule: Among many nodes
+
+    Background:
+      Given a node "n1"
+      And a node "n2"
+      And a node "n3"
+      And a node "n4"
+      And a node "n5"
+      And a node "n6"
+      And a node "n7"
+      And a node "n8"
+      And a node "n9"
+      And a node "roomy" with 64 cpu
+      And an available reusable Restricted reservation "web" of 8 cpu for pods labelled "app=web" on "n3"
+      And an available reusable Restricted reservation "db" of 8 cpu for pods labelled "app=db" on "n7"
+
+    @id:RSV-CHOICE-15
+    Scenario: Pods that differ only in their labels each go to their own reservation
+      When pod "web" labelled "app=web" asks for 4 cpu
+      And pod "db" labelled "app=db" asks for 4 cpu
+      And pod "stranger" asks for 4 cpu
+      And pod "web-2" labelled "app=web" asks for 4 cpu
+      And pod "web-3" labelled "app=web" asks for 4 cpu
+      Then pod "web" is bound to "n3" using reservation "web"
+      And pod "db" is bound to "n7" using reservation "db"
+      And pod "stranger" is bound to "roomy"
+      And pod "web-2" is bound to "n3" using reservation "web"
+      And pod "web-3" is bound to "roomy" without a reservation
+
+    @id:RSV-CHOICE-16
+    Scenario: What kept a stranger out does not keep out an owner of the same size
+      Given pod "filler" runs on "roomy" with 64 cpu
+      When pods "a, b, c, d, e, f, g, h" each ask for 8 cpu
+      Then 8 pods are scheduled and 1 is not
+      When pod "db" labelled "app=db" asks for 8 cpu
+      Then pod "db" is bound to "n7" using reservation "db"

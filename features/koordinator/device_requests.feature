@@ -85,16 +85,16 @@ Feature: Asking DeviceShare for cards
       Then pod "a" stays pending with "invalid resource device requests"
 
       Examples:
-        | name             | request                                                               |
-        | core-alone       | 50 koordinator.sh/gpu-core                                            |
-        | count-alone      | 2 koordinator.sh/gpu.shared                                           |
-        | both-memories    | 4Gi koordinator.sh/gpu-memory and 25 koordinator.sh/gpu-memory-ratio  |
-        | two-shorthands   | 1 nvidia.com/gpu and 100 koordinator.sh/gpu                           |
-        | shorthand-and    | 50 koordinator.sh/gpu and 50 koordinator.sh/gpu-memory-ratio          |
-        | odd-ratio        | 150 koordinator.sh/gpu-memory-ratio                                   |
-        | odd-core         | 101 koordinator.sh/gpu-core and 200 koordinator.sh/gpu-memory-ratio   |
-        | uneven-split     | 3 koordinator.sh/gpu.shared and 100 koordinator.sh/gpu-memory-ratio   |
-        | oversized-split  | 2 koordinator.sh/gpu.shared and 202 koordinator.sh/gpu-memory-ratio   |
+        | name            | request                                                              |
+        | core-alone      | 50 koordinator.sh/gpu-core                                           |
+        | count-alone     | 2 koordinator.sh/gpu.shared                                          |
+        | both-memories   | 4Gi koordinator.sh/gpu-memory and 25 koordinator.sh/gpu-memory-ratio |
+        | two-shorthands  | 1 nvidia.com/gpu and 100 koordinator.sh/gpu                          |
+        | shorthand-and   | 50 koordinator.sh/gpu and 50 koordinator.sh/gpu-memory-ratio         |
+        | odd-ratio       | 150 koordinator.sh/gpu-memory-ratio                                  |
+        | odd-core        | 101 koordinator.sh/gpu-core and 200 koordinator.sh/gpu-memory-ratio  |
+        | uneven-split    | 3 koordinator.sh/gpu.shared and 100 koordinator.sh/gpu-memory-ratio  |
+        | oversized-split | 2 koordinator.sh/gpu.shared and 202 koordinator.sh/gpu-memory-ratio  |
 
   Rule: RDMA devices and FPGAs are asked for in percent
 

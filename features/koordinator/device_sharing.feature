@@ -96,6 +96,25 @@ Feature: Sharing cards, and getting them back
         | v0.7     | minor | resources | kubernetes.io  |
         | pr513    | Minor | Resources | kubernetes.io  |
 
+    @id:DEV-DETAIL-4
+    Scenario: A Device may still use the resource names from before 1.2
+      Source: the translation of old names, https://github.com/koordinator-sh/koordinator/blob/v1.8.0/pkg/util/transformer/device_transformer.go
+
+      Given node "worker" has 1 gpu card
+      And device list "worker" is patched:
+        """
+        spec:
+          devices:
+            - type: gpu
+              id: old
+              minor: 0
+              health: true
+              resources:
+                {kubernetes.io/gpu-core: "100", kubernetes.io/gpu-memory-ratio: "100", kubernetes.io/gpu-memory: 8Gi}
+        """
+      When pod "a" asks for 50 koordinator.sh/gpu-memory-ratio
+      Then pod "a" is given 1 gpu card with 50 koordinator.sh/gpu-memory-ratio and 4Gi koordinator.sh/gpu-memory
+
     @id:DEV-SAFETY-3
     Scenario: A ratio is refused where requests in bytes have left too little
       Source: docs/faults/koordinator-gpu-memory-rounding.md, and

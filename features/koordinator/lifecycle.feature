@@ -152,6 +152,38 @@ Feature: Placing a reservation, and what it keeps from others
         """
       Then reservation "slot" becomes Available
 
+    @id:RSV-LIFE-11
+    Scenario: A reservation that is deleted while pending is not placed later
+      Given a node "worker" with 4 cpu
+      And pod "old" runs with 3 cpu
+      When a reservation "slot" of 2 cpu for pods labelled "app=web" is added
+      Then reservation "slot" stays pending
+      When reservation "slot" is deleted
+      And pod "old" is deleted
+      And pod "stranger" asks for 4 cpu
+      Then pod "stranger" is bound to "worker"
+
+    @id:RSV-DETAIL-15 @exclusive
+    Scenario Outline: In the queue a reservation outranks every pod, unless it has a priority of its own
+      Source: how the reserve pod is made, https://github.com/koordinator-sh/koordinator/blob/v1.8.0/pkg/util/reservation/reservation.go
+
+      Given a node "worker" with 4 cpu
+      And pod "old" with priority 2000 runs with 4 cpu
+      When pod "rival" with priority 1000 asks for 4 cpu
+      And a reservation "slot" of 4 cpu for pods labelled "app=web" is added:
+        """
+        <priority>
+        """
+      And 3 seconds pass
+      And pod "old" is deleted
+      Then <outcome>
+
+      Examples:
+        | name     | priority                                           | outcome                              |
+        | none     | metadata: {labels: {}}                             | reservation "slot" becomes Available |
+        | template | spec: {template: {spec: {priority: 5}}}            | pod "rival" is bound                 |
+        | label    | metadata: {labels: {koordinator.sh/priority: "5"}} | pod "rival" is bound                 |
+
   Rule: What is reserved is closed to strangers
 
     Background:

@@ -100,3 +100,19 @@ Feature: Reservations that are placed over running pods
     When an available reusable Restricted pre-allocating reservation "pool" of 4 cpu for pods labelled "app=web" is added
     Then pod "a" is untouched
     And pod "b" is untouched
+
+  @id:RSV-PREALLOC-14
+  Scenario: One that insists is refused if its only candidate is too large
+    Given pod "a" labelled "app=web" runs with 3 cpu
+    When a Restricted pre-allocating reservation "slot" of 2 cpu for pods labelled "app=web" with labels "scheduling.koordinator.sh/pre-allocation-required=true" is added
+    Then reservation "slot" stays pending with "Reservation(s) Insufficient cpu"
+
+  @id:RSV-PREALLOC-15
+  Scenario: The pods that it takes in must fit it together
+    Given pod "a" labelled "app=web" runs with 4 cpu
+    And pod "b" labelled "app=web" runs with 3 cpu
+    When a reusable Restricted pre-allocating reservation "pool" of 6 cpu for pods labelled "app=web" is added:
+      """
+      spec: {preAllocationPolicy: {enableMultiple: true}}
+      """
+    Then reservation "pool" stays pending with "Insufficient cpu by node"

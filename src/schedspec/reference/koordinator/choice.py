@@ -6,7 +6,7 @@ from schedspec.reference.framework import MAX_SCORE
 from schedspec.reference.infos import NodeInfo, PodInfo
 from schedspec.reference.koordinator.device_requests import DeviceRequest
 from schedspec.reference.koordinator.holding import Holding
-from schedspec.reference.koordinator.holdings import Holdings
+from schedspec.reference.koordinator.holdings import ANY_RULE, Holdings
 from schedspec.reference.koordinator.inventory import Inventory
 from schedspec.reference.koordinator.matching import Wishes
 from schedspec.reference.koordinator.room import by_node, lacking
@@ -28,9 +28,10 @@ class Chooser:
         self, pod: PodInfo, devices: list[DeviceRequest], holdings: Holdings, inventory: Inventory
     ) -> None:
         self.pod, self.wishes = pod, Wishes.of(pod)
-        self.rules = frozenset() if self.wishes.ignores else holdings.rules_owning(pod)
-        selector = self.wishes.affinity.reservation_selector if self.wishes.affinity else None
-        self.nodes = holdings.nodes_for(self.rules, self.wishes.name, selector or {})
+        self.rules = frozenset([ANY_RULE]) if self.wishes.ignores else holdings.rules_owning(pod)
+        affinity = None if self.wishes.ignores else self.wishes.affinity
+        name, selector = (affinity.name, affinity.reservation_selector) if affinity else ("", None)
+        self.nodes = holdings.nodes_for(self.rules, name, selector or {})
         """At least those with a reservation that matches."""
         self.chosen: dict[str, Holding | None] = {}
         """By node, as Filter last left it."""

@@ -13,6 +13,9 @@ from schedspec.reference.koordinator.holding import Holding
 from schedspec.reference.koordinator.owners import Anchor, anchors_of, anchors_on, is_owner
 from schedspec.reference.koordinator.reserve_pod import template_size
 
+ANY_RULE = b"*"
+"""Stands for the owner rules of all reservations, in `nodes_for`."""
+
 
 class Holdings(Observer):
     """Keeps a reserve pod on its node for each of them, and knows whom a change should wake."""
@@ -143,7 +146,7 @@ def _place_of(pod: PodInfo | None) -> tuple[str, str] | None:
 
 
 def _tags_of(holding: Holding) -> list[Hashable]:
-    return [holding.owner_rule, holding.key.name, *labels_of(holding.reservation).items()]
+    return [ANY_RULE, holding.owner_rule, holding.key.name, *labels_of(holding.reservation).items()]
 
 
 def _terms_of(reservation: Object) -> tuple[object, ...]:

@@ -61,8 +61,6 @@ class Wishes(msgspec.Struct):
 
     @classmethod
     def of(cls, pod: PodInfo) -> Self:
-        if pod.labels.get(RESERVATION_IGNORED) == "true":
-            return cls(pod, None, [], ignores=True)
         annotations = annotations_of(pod.pod)
         try:
             affinity = None
@@ -71,7 +69,7 @@ class Wishes(msgspec.Struct):
             exact = msgspec.json.decode(annotations.get(EXACT_MATCH) or "{}", type=_ExactMatch)
         except msgspec.DecodeError as error:
             raise InputError(f"invalid reservation affinity or exact match: {error}") from None
-        return cls(pod, affinity, exact.resource_names or [], ignores=False)
+        return cls(pod, affinity, exact.resource_names or [], pod.labels.get(RESERVATION_IGNORED) == "true")
 
     @property
     def name(self) -> str:

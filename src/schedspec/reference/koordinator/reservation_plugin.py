@@ -68,10 +68,9 @@ class ReservationPlugin(
             state.narrow(self.name, chooser.nodes)
         elif not self._holdings.by_key:
             return SKIP
-        if chooser.rules or chooser.wishes.ignores:
-            state.lifted = _Lifted(self._handle, chooser)
         if chooser.rules:
-            state.favoured = (self, chooser.nodes)
+            state.lifted = _Lifted(self._handle, chooser)
+            state.favoured = None if chooser.wishes.ignores else (self, chooser.nodes)
         return None
 
     def sign(self, state: CycleState, pod: PodInfo) -> Hashable:
@@ -97,17 +96,17 @@ class ReservationPlugin(
 
     def filter(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> Status | None:
         chooser: Chooser = state[self.name]
-        holdings = self._holdings.on(node.name)
-        if chooser.wishes.ignores or not (holdings or chooser.wishes.affinity):
+        holdings, matched = self._holdings.on(node.name), chooser.matched_on(node)
+        if chooser.wishes.affinity and not matched:
+            return unresolvable(NO_MATCH)
+        if chooser.wishes.ignores or not holdings:
             return None
-        matched = chooser.matched_on(node)
         fits = [chooser.fit(holding, node) for holding in matched if chooser.draws_on(holding)]
         chooser.chosen[node.name] = chooser.best(fits)
         if chooser.chosen[node.name]:
             return None
         if chooser.wishes.affinity:
-            reasons = dict.fromkeys(reason for fit in fits for reason in fit.reasons)
-            return unschedulable(*reasons) if matched else unresolvable(NO_MATCH)
+            return unschedulable(*dict.fromkeys(reason for fit in fits for reason in fit.reasons))
         if short := lacking(pod.requests, node, holdings):
             # With no reserve pod lifted, only a trial eviction gets past NodeResourcesFit and fails here.
             on_node = by_node(short) if matched else [NOTHING_TO_GAIN]
@@ -169,10 +168,7 @@ class _Lifted:
         self._cache, self._chooser = handle.cache, chooser
 
     def __iter__(self) -> Iterator[PodInfo]:
-        nodes = self._cache.nodes
-        for node in filter(
-            None, map(nodes.get, nodes if self._chooser.wishes.ignores else self._chooser.nodes)
-        ):
+        for node in filter(None, map(self._cache.nodes.get, self._chooser.nodes)):
             yield from (node.pods[holding.key] for holding in self._chooser.matched_on(node))
 
 
