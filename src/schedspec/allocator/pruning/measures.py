@@ -65,11 +65,11 @@ class Measure:
         ]
         loads = self._joined(picks) if self._confining else picks
         items = [item for item, _ in loads]
-        if not can_pack(items, bins):
+        wasteful = wasteful_bins(items, bins) if can_pack(items, bins) else None
+        if wasteful is None:
             return False
-        if wasteful := wasteful_bins(items, bins):
-            for (size, _, _), asks in loads:
-                state.narrow([ask.index for ask in asks], ~wasteful[size])
+        for (size, _, _), asks in loads if any(wasteful.values()) else ():
+            state.narrow([ask.index for ask in asks], ~wasteful[size])
         return not self._is_uneven or can_pack(self._one_by_one(picks, live), bins)
 
     def _loads(self, state: State) -> Iterator[_Load]:
@@ -77,7 +77,9 @@ class Measure:
         free = _used_twice(state) & self._model.shareable | state.paid if self._is_counter else 0
         for asks in state.needs.values():
             count, mask = state.demand(asks)
-            size = min([self.size(ask, state.masks[ask.index]) for ask in asks])
+            size = self.size(asks[0], mask)
+            if len(asks) > 1:
+                size = min([self.size(ask, state.masks[ask.index]) for ask in asks])
             if size and not mask & free:
                 yield (size, count, mask), asks
 

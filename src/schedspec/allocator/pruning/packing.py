@@ -1,7 +1,7 @@
 """Bounds for items of different sizes that must go into bins: shares, counters, and groups of devices."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from math import gcd
 
@@ -74,36 +74,52 @@ def _sizes_fit(items: list[Item], rooms: list[int]) -> bool:
     return True
 
 
-def _fillable(rooms: list[int], sizes: list[int]) -> list[int]:
-    """A bin is worth only as much as some of the items add up to."""
-    largest = max(rooms, default=_FINEST_GRAIN)
-    if largest >= _FINEST_GRAIN:
-        return rooms
+def _subset_sums(sizes: Iterable[int], largest: int) -> int:
+    """Bit n is set if some of the sizes add up to n."""
     sums, within = 1, (2 << largest) - 1
     for size in sizes:
         if size <= largest:
             sums |= sums << size & within
+    return sums
+
+
+def _fillable(rooms: list[int], sizes: list[int]) -> list[int]:
+    """A bin is worth only as much as some of the items add up to."""
+    if not rooms or max(rooms) >= _FINEST_GRAIN:
+        return rooms
+    sums = _subset_sums(sizes, max(rooms))
     return [(sums & (2 << room) - 1).bit_length() - 1 for room in rooms]
 
 
-def wasteful_bins(items: list[Item], bins: list[Bin]) -> dict[int, int]:
-    """For each size, the bins in which it would leave more room unfilled than can be spared."""
+def wasteful_bins(items: list[Item], bins: list[Bin]) -> dict[int, int] | None:
+    """For each size, the bins in which it would leave more room unfilled than can be spared.
+
+    None if the bins cannot be filled well enough with just as many of each size as there are.
+    """
     unit = gcd(*[size for size, _, _ in items]) or 1
     sizes = [size // unit for size, count, _ in items for _ in range(count)]
     rooms = _fillable([room // unit for room, _ in bins], sizes)
     slack = sum(rooms) - sum(sizes)
-    if slack >= max(sizes, default=0):
+    if slack < 0:
+        return None
+    if slack >= max(sizes, default=0) or max(rooms) >= _FINEST_GRAIN:
         return {}
-    wasteful = {}
+    wasteful, near_enough = {}, (2 << slack) - 1
     for size in set(sizes):
-        others = sizes[:]
-        others.remove(size)
-        filled = _fillable([max(room - size, 0) for room in rooms], others)
-        wasteful[size * unit] = union(
-            [
-                devices
-                for (_, devices), room, rest in zip(bins, rooms, filled, strict=True)
-                if room - size - rest > slack
+        number = sizes.count(size)
+        # Shifted, so that the window of `near_enough` at n covers the sums from n - slack to n.
+        others = _subset_sums([each for each in sizes if each != size], max(rooms)) << slack
+        takes = {
+            room: [
+                many
+                for many in range(min(number, room // size) + 1)
+                if others >> room - many * size & near_enough
             ]
+            for room in set(rooms)
+        }
+        if not sum([takes[room][0] for room in rooms]) <= number <= sum([takes[room][-1] for room in rooms]):
+            return None
+        wasteful[size * unit] = union(
+            [each for (_, each), room in zip(bins, rooms, strict=True) if not takes[room][-1]]
         )
     return wasteful

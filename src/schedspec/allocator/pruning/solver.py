@@ -27,7 +27,7 @@ class Solver:
         self._drawing = union(model.users) | model.shareable
         self._apart = {ask for ask in model.asks if any(tie.constraint.distinct for tie in ask.ties)}
         self._hopeless: set[Hashable] = set()
-        self._false_alarms: Counter[Tie | int] = Counter()
+        self._false_alarms: Counter[Hashable] = Counter()
         self._failures: Counter[Tie | int] = Counter()
 
     def spend(self) -> None:
@@ -55,7 +55,8 @@ class Solver:
             effort = self._effort
             if (plan := self._try(state, choice, earlier)) is not None:
                 return plan
-            self._failures[choice] += 1
+            # In plain packing, largest first beats any order that failures would suggest.
+            self._failures[choice] += bool(self._model.ties) or not self._drawing
             if effort - self._effort > 1 and self._fails_without(state, choice, earlier):
                 break
         self._hopeless.update(keys)
@@ -63,13 +64,14 @@ class Solver:
 
     def _fails_without(self, state: State, choice: Tie | int, earlier: Plan) -> bool:
         """Whether the trouble lies elsewhere, so that no other way to make this choice can help."""
-        if self._false_alarms[choice] > 1:
+        kind = choice if isinstance(choice, Tie) else state.needs[choice][0].kind
+        if self._false_alarms[kind] > 2:
             return False
         relaxed = state.copy()
         for asks in state.bound_by(choice) if isinstance(choice, Tie) else [state.needs[choice]]:
             relaxed.drop(asks)
         fails = self.complete(relaxed, earlier) is None
-        self._false_alarms[choice] += -2 if fails else 1
+        self._false_alarms[kind] += -2 if fails else 1
         return fails
 
     def greedily(self, state: State, preferred: Plan) -> Plan | None:
