@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test kind lab lint docs benchmarks
+.PHONY: run test kind lab notebooks lint docs benchmarks mutants soak
 
 run: .venv/installed  ## Run the bundled scenarios on the reference, and write report/
 	$(BIN)/pytest features/ -q --schedspec-report report
@@ -17,6 +17,9 @@ kind: .venv/installed  ## Run the scenarios on a new kind cluster; needs Docker 
 lab: .venv/installed  ## Open the notebooks in JupyterLab
 	$(BIN)/jupyter lab notebooks/
 
+notebooks: .venv/installed  ## Run the notebooks again, and keep their outputs
+	$(BIN)/jupyter nbconvert --execute --inplace --ExecutePreprocessor.record_timing=False notebooks/*.ipynb
+
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -29,6 +32,13 @@ docs: .venv/installed  ## Regenerate the generated pages, and build the manual i
 
 benchmarks: .venv/installed
 	$(BIN)/python -m benchmarks
+
+mutants: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable '.[mutants]'
+	$(BIN)/python -m proof.mutants
+
+soak: .venv/installed
+	$(BIN)/python -m proof.soak
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

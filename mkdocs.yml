@@ -1,0 +1,30 @@
+site_name: schedspec
+theme: readthedocs
+markdown_extensions: [tables, fenced_code, toc]
+not_in_nav: faults/*
+nav:
+  - Start: index.md
+  - Scenarios:
+      - writing.md
+      - running.md
+      - steps.md
+      - catalogue.md
+  - Clusters:
+      - targets.md
+      - your-cluster.md
+      - koordinator.md
+  - Exploring:
+      - notebooks.md
+      - explain.md
+      - simulate.md
+      - allocator.md
+  - Results:
+      - reports.md
+      - fuzzing.md
+      - proof.md
+      - benchmarks.md
+  - About:
+      - model.md
+      - limits.md
+      - architecture.md
+      - alternatives.md
