@@ -78,6 +78,12 @@ def test_a_pod_that_is_never_tried_gets_a_reason(simulate):
     assert "volcano" in err
 
 
+def test_feature_gates_reach_the_expressions(simulate):
+    listing = [builders.device_class("gpu", 'device.attributes["a.b"].links.includes(1)')]
+    assert simulate(listing)[0] == 2
+    assert simulate(listing, "--feature-gates", "DRAListTypeAttributes=true")[0] == 0
+
+
 def test_feature_gates_change_the_answer(simulate):
     assert "3 bound, 1 pending" in simulate(mixed_cluster())[1]
     assert "4 bound" in simulate(mixed_cluster(), "--feature-gates", "DRADeviceTaints=false")[1]

@@ -63,7 +63,7 @@ REFUSALS = [
     (claim(request(count=-1)), "exactly.count: Invalid value: -1: must be greater than zero"),
     (claim(request(count=1, allocationMode="All")), "must not be specified when allocationMode is 'All'"),
     (claim(request(allocationMode="Some")), 'allocationMode: Unsupported value: "Some"'),
-    (claim(request(), request()), "spec.devices.requests[1]: Duplicate value"),
+    (claim(request(), request()), 'Duplicate value: "r"'),
     (claim(*(request(f"r{n}") for n in range(33))), "Too many: 33: must have at most 32 items"),
     (claim({"name": "r"}), "Required value: exactly one of `exactly` or `firstAvailable` is required"),
     (claim(alternatives(1) | request()), "but multiple fields are set"),
@@ -77,7 +77,7 @@ REFUSALS = [
         "Too long: may not be more than 10240",
     ),
     (claim(request(selectors=[{}])), "selectors[0].cel: Required value"),
-    (claim(constraints=[{"matchAttribute": "numa"}]), "must be a domain and a name separated by a slash"),
+    (claim(constraints=[{"matchAttribute": "numa"}]), 'matchAttribute: Invalid value: "numa"'),
     (
         claim(constraints=[{"matchAttribute": "a.b/c", "requests": ["x"]}]),
         "must be the name of a request in the claim",
@@ -103,7 +103,7 @@ REFUSALS = [
         slice_with(pool={"resourceSliceCount": None}),
         "resourceSliceCount: Invalid value: 0: must be greater than zero",
     ),
-    (slice_with(devices=[{"name": "d"}, {"name": "d"}]), "spec.devices[1]: Duplicate value"),
+    (slice_with(devices=[{"name": "d"}, {"name": "d"}]), 'Duplicate value: "d"'),
     (
         slice_with(devices=[{"name": f"d{n}"} for n in range(129)]),
         "Too many: 129: must have at most 128 items",

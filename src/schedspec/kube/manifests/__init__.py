@@ -6,23 +6,22 @@ from pathlib import Path
 from schedspec.errors import InputError
 from schedspec.kube.gates import Gates
 from schedspec.kube.manifests.gaps import some_of
-from schedspec.kube.manifests.gathering import Manifests, gather
+from schedspec.kube.manifests.gathering import CheckUnderGates, Manifests, gather
 from schedspec.kube.manifests.sources import Source, sources_at
 from schedspec.kube.memory import collector_paused
-from schedspec.kube.validation.schema import CheckExpression
 
 __all__ = ["Manifests", "Source", "gather", "read_manifests", "read_sources", "sources_at"]
 
 
 def read_manifests(
-    paths: Iterable[str | Path], gates: Gates | None = None, check_expression: CheckExpression | None = None
+    paths: Iterable[str | Path], gates: Gates | None = None, check_expression: CheckUnderGates | None = None
 ) -> Manifests:
     """Reads files, folders and "-" as one cluster. `gates` go on top of the defaults and a snapshot's own."""
     return read_sources(sources_at(paths), gates, check_expression)
 
 
 def read_sources(
-    sources: Iterable[Source], gates: Gates | None = None, check_expression: CheckExpression | None = None
+    sources: Iterable[Source], gates: Gates | None = None, check_expression: CheckUnderGates | None = None
 ) -> Manifests:
     with collector_paused():
         sources = list(sources)

@@ -1,7 +1,7 @@
 """Puts the objects of several sources together: admitted, named, and with workloads expanded."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import count
 
@@ -16,10 +16,13 @@ from schedspec.kube.manifests.versions import WORKLOAD_GROUPS, is_ours, upgraded
 from schedspec.kube.objects import Key, Object, dig, key_of, name_of
 from schedspec.kube.validation import Refusal, read_object
 from schedspec.kube.validation.problems import Problem, suggestion
-from schedspec.kube.validation.schema import CheckExpression, Mode
+from schedspec.kube.validation.schema import Mode
 
 _LONGEST_PREFIX = 58
 _MOST_FIELD_NOTES = 10
+
+CheckUnderGates = Callable[[str, Gates], object]
+"""Checks a CEL expression. It is told the gates, since a snapshot may bring its own."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Manifests:
 def gather(
     sources: Iterable[Source],
     gates: Gates | None = None,
-    check_expression: CheckExpression | None = None,
+    check_expression: CheckUnderGates | None = None,
     *,
     assume_nodes: bool = False,
     taken: Iterable[str] = (),
@@ -51,7 +54,8 @@ def gather(
                 entries.append(entry)
     recorded = {name: on for name, on in origin.feature_gates.items() if name in GATES}
     all_gates = {**default_gates(), **recorded, **(gates or {})}
-    gathering = _Gathering(Mode(all_gates, check_expression), notes)
+    check = None if check_expression is None else lambda text: check_expression(text, all_gates)
+    gathering = _Gathering(Mode(all_gates, check), notes)
     gathering.read(entries, taken)
     gathering.expand_workloads()
     if assume_nodes:
@@ -160,7 +164,7 @@ class _Gathering:
         return [
             *(f"the field {field} was dropped, because the gate {gate} is off" for field, gate in dropped),
             *(
-                f'an object from a server has the field "{field}", which the model does not know{suggestion(field, known)}'
+                f'a dump has the field "{field}", which the model does not know{suggestion(field, known)}'
                 for field, known in unknown[:_MOST_FIELD_NOTES]
             ),
         ]

@@ -117,9 +117,6 @@ def is_stamped(obj: Any) -> bool:
     )
 
 
-_is_stamped = is_stamped
-
-
 def _items(entry: Entry) -> Iterator[Entry]:
     items, item_kind = entry.object.get("items", False), entry.object["kind"].removesuffix("List")
     if items is not None and type(items) is not list:
