@@ -52,6 +52,13 @@ def test_what_a_server_would_refuse_is_an_input_error(wanted, cause):
         allocate(wanted, [GPU_CLASS, *pool(devices(1))])
 
 
+def test_gates_reach_the_check_of_selectors():
+    wanted, objects = claim(ask(1, "it.links.includes(2)")), [GPU_CLASS, *pool(devices(1, links=[1, 2]))]
+    assert allocate(wanted, objects, gates={"DRAListTypeAttributes": True})
+    with pytest.raises(InputError, match="DRAListTypeAttributes"):
+        allocate(wanted, [GPU_CLASS])
+
+
 def test_a_claim_from_a_dump_does_not_compete_with_itself():
     allocated = holder(result("d0"))
     assert allocate(allocated, [GPU_CLASS, *pool(devices(1)), allocated])

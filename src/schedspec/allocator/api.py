@@ -1,6 +1,7 @@
 """The allocator's public functions."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from schedspec.allocator.cel import check_expression
 from schedspec.allocator.funnels import reasons
@@ -69,7 +70,9 @@ def allocate_on(
 def _admitted(objects: Iterable[Object], gates: Gates | None) -> list[Object]:
     """As a server with these gates would hold them. Those that come from a server keep all their fields."""
     gates = {**default_gates(), **(gates or {})}
-    modes = {stored: Mode(gates, check_expression, stored=stored) for stored in (False, True)}
+    modes = {
+        stored: Mode(gates, partial(check_expression, gates=gates), stored=stored) for stored in (False, True)
+    }
     admitted = []
     for obj in objects:
         if not isinstance(obj, dict) or not isinstance(obj.get("kind"), str):
