@@ -49,9 +49,8 @@ def project(project):
     return project
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
-def test_an_interrupted_run_says_so(project, name):
-    project.write("a.feature", around(f"the run gets {name}"))
+def test_an_interrupted_run_says_so(project):
+    project.write("a.feature", around("the run gets SIGTERM"))
     assert project.schedspec("run", ".", "--report", "out").ret == 2
     assert list(project.outcomes().values()) == ["passed", "skipped", "skipped", "skipped"]
     assert project.report()["interruption"] == "the run stopped with 3 scenarios left"

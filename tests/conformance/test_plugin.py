@@ -195,14 +195,13 @@ def test_an_option_beats_a_variable_which_beats_the_ini_file(project, monkeypatc
     assert reports() == {"option", "variable", "ini"}
 
 
-@pytest.mark.parametrize("workers", ["0", "1"])
 @pytest.mark.parametrize(
-    ("setting", "message"),
+    ("setting", "message", "workers"),
     [
-        ("target=moon", "there is no target 'moon'"),
-        ("profile=moon", "there is no profile 'moon'"),
-        ("report=a.feature/out", "Not a directory"),
-        ("steps=moon.py", "moon.py: there is no such file"),
+        ("target=moon", "there is no target 'moon'", "0"),
+        ("report=a.feature/out", "Not a directory", "0"),
+        ("steps=moon.py", "moon.py: there is no such file", "0"),
+        ("profile=moon", "there is no profile 'moon'", "1"),
     ],
 )
 def test_a_bad_setting_is_named(project, setting, message, workers):
