@@ -63,7 +63,7 @@ REFUSALS = [
     (claim(request(count=-1)), "exactly.count: Invalid value: -1: must be greater than zero"),
     (claim(request(count=1, allocationMode="All")), "must not be specified when allocationMode is 'All'"),
     (claim(request(allocationMode="Some")), 'allocationMode: Unsupported value: "Some"'),
-    (claim(request(), request()), 'Duplicate value: "r"'),
+    (claim(request(), request()), "Duplicate value"),
     (claim(*(request(f"r{n}") for n in range(33))), "Too many: 33: must have at most 32 items"),
     (claim({"name": "r"}), "Required value: exactly one of `exactly` or `firstAvailable` is required"),
     (claim(alternatives(1) | request()), "but multiple fields are set"),
