@@ -152,9 +152,32 @@ Feature: Choosing among reservations
       And pod "web-3" is bound to "roomy" without a reservation
 
     @id:RSV-CHOICE-16
-    Scenario: What kept a stranger out does not keep out an owner of the same size
-      Given pod "filler" runs on "roomy" with 64 cpu
-      When pods "a, b, c, d, e, f, g, h" each ask for 8 cpu
-      Then 8 pods are scheduled and 1 is not
-      When pod "db" labelled "app=db" asks for 8 cpu
-      Then pod "db" is bound to "n7" using reservation "db"
+    Scenario: What kept one owner off a node does not keep another off it
+      Given a node "east" with 100 cpu
+      And a node "west" with 100 cpu
+      And an available reusable Aligned reservation "east" of 50 cpu for pods labelled "app=east" on "east"
+      And an available reusable Aligned reservation "west" of 50 cpu for pods labelled "app=west" on "west"
+      When pod "a" labelled "app=east" asks for 70 cpu
+      And pod "b" labelled "app=west" asks for 70 cpu
+      Then pod "a" is bound to "east" using reservation "east"
+      And pod "b" is bound to "west" using reservation "west"
+
+    @id:RSV-CHOICE-17
+    Scenario: A pod that owns reservations by different labels can reach each of them
+      Given pod "a" labelled "app=web" runs with 8 cpu
+      And an available reusable Restricted reservation "shop" of 8 cpu for pods labelled "team=shop" on "n5"
+      When pod "b" labelled "app=web, team=shop" requiring a reservation asks for 8 cpu
+      And pod "c" labelled "app=db, team=shop" requiring a reservation asks for 8 cpu
+      Then pod "b" is bound using reservation "shop"
+      And pod "c" is bound using reservation "db"
+
+    @id:DEV-CHOICE-4
+    Scenario: A card that has recovered is found again
+      Given node "n5" has 1 gpu card
+      And gpu card 0 of node "n5" becomes unhealthy
+      When pod "early" asks for 1 nvidia.com/gpu
+      Then pod "early" is rejected with "Insufficient gpu devices"
+      When pod "early" is deleted
+      And gpu card 0 of node "n5" becomes healthy
+      And pod "late" asks for 1 nvidia.com/gpu
+      Then pod "late" is bound to "n5"

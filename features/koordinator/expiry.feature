@@ -91,6 +91,16 @@ Feature: How a reservation expires
     Then reservation "slot" becomes Failed on "worker"
     And reservation "other" is still Available
 
+  @id:RSV-EXPIRY-8
+  Scenario: A reservation does not inherit the ttl of a deleted one with the same name
+    Given an available reservation "slot" of 1 cpu for pods labelled "app=web" with a ttl of 2 seconds
+    And an available reservation "gone" of 1 cpu for pods labelled "app=web" with a ttl of 2 seconds
+    When reservation "gone" is deleted
+    And reservation "slot" is deleted
+    And an available reservation "slot" of 1 cpu for pods labelled "app=web" is added
+    And 4 seconds pass
+    Then reservation "slot" is still Available
+
   @id:RSV-DETAIL-12
   Scenario: The ttl ends a reservation before a later expires
     Source: the Reservation controller, https://github.com/koordinator-sh/koordinator/blob/v1.8.0/pkg/scheduler/plugins/reservation/controller/controller.go

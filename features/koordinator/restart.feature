@@ -31,6 +31,13 @@ Feature: A restarted scheduler rebuilds its state from the API
     When pod "b" labelled "app=web" asks for 1 cpu
     Then pod "b" is bound without a reservation
 
+  @id:RSV-RESTART-3
+  Scenario: A reservation that no one has used yet still keeps strangers out
+    Given an available reservation "slot" of 8 cpu for pods labelled "app=web"
+    When the scheduler restarts
+    And pod "stranger" asks for 1 cpu
+    Then pod "stranger" stays pending with "Insufficient cpu"
+
   @id:DEV-RESTART-1
   Scenario: Cards stay with the pods and reservations that hold them
     Given node "worker" has 3 gpu cards

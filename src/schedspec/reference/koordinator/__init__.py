@@ -8,6 +8,7 @@ from schedspec.reference.koordinator.holdings import Holdings
 from schedspec.reference.koordinator.inventory import Inventory
 from schedspec.reference.koordinator.reservation_plugin import ReservationPlugin
 from schedspec.reference.koordinator.reserve_pod_plugin import ReservePodPlugin
+from schedspec.reference.koordinator.unmodelled import Unmodelled
 
 
 def build(handle: Handle) -> Extension:
@@ -17,5 +18,6 @@ def build(handle: Handle) -> Extension:
         ReservationPlugin(handle, holdings, inventory),
         DeviceShare(handle, holdings, inventory),
         DefaultPreBind(handle),
+        Unmodelled(handle),
     ]
     return Extension(plugins, [holdings, inventory, ReservationController(handle, holdings)])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from schedspec.errors import InputError
 from schedspec.kube.device_allocations import CURRENT_NAMES, DeviceAllocations
 from schedspec.kube.koordinator import FPGA, GPU_MEMORY, GPU_MEMORY_RATIO, RDMA
-from schedspec.kube.objects import Object, annotations_of, dig, labels_of
+from schedspec.kube.objects import Object, dig
 from schedspec.kube.quantity import parse_quantity
 from schedspec.reference.koordinator.amounts import add_up, less
 from schedspec.reference.koordinator.device_requests import WHOLE, DeviceRequest, Share
@@ -41,16 +41,6 @@ class Card(NamedTuple):
 
 def cards_of(device: Object) -> list[Card]:
     return sorted(map(_read_card, dig(device, "spec", "devices") or ()), key=lambda card: card.slot)
-
-
-def has_partitions(device: Object) -> bool:
-    """Whether upstream picks its whole GPUs from a table: the Device's own, or one built in for the model."""
-    model = labels_of(device).get("node.koordinator.sh/gpu-model")
-    return "scheduling.koordinator.sh/gpu-partitions" in annotations_of(device) or model in (
-        "H100",
-        "H800",
-        "H20",
-    )
 
 
 def shares_of(obj: Object) -> Shares:

@@ -1,11 +1,10 @@
 """The DeviceShare plugin: shares of GPUs, RDMA devices and FPGAs."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from schedspec.errors import InputError
 from schedspec.kube.koordinator import DEVICE_ALLOCATED
-from schedspec.kube.objects import annotations_of
 from schedspec.reference.framework import (
     CycleState,
     FilterPlugin,
@@ -17,14 +16,12 @@ from schedspec.reference.handle import Handle
 from schedspec.reference.infos import NodeInfo, PodInfo, fingerprint
 from schedspec.reference.koordinator.annotating import assume, forget
 from schedspec.reference.koordinator.choice import Chooser
-from schedspec.reference.koordinator.device_requests import GPU_NAMES, DeviceRequest, device_requests
+from schedspec.reference.koordinator.device_requests import DeviceRequest, device_requests
 from schedspec.reference.koordinator.holdings import Holdings
 from schedspec.reference.koordinator.inventory import DEVICE_SHARE, Inventory, Offer
 from schedspec.reference.koordinator.reservation_plugin import ReservationPlugin
 from schedspec.reference.koordinator.reserve_pod_plugin import PRE_ALLOCATION
 from schedspec.reference.status import SKIP, Status, unresolvable, unschedulable
-
-_UNMODELLED = ("device-allocate-hint", "device-joint-allocate", "gpu-partition-spec")
 
 
 class _Attempt(NamedTuple):
@@ -38,13 +35,6 @@ class DeviceShare(PreFilterPlugin, FilterPlugin, NormalizePlugin, ReservePlugin)
 
     def __init__(self, handle: Handle, holdings: Holdings, inventory: Inventory) -> None:
         self._handle, self._holdings, self._inventory = handle, holdings, inventory
-
-    def unmodelled(self, pod: PodInfo) -> Iterable[str]:
-        for name in _UNMODELLED:
-            if f"scheduling.koordinator.sh/{name}" in annotations_of(pod.pod):
-                yield f"its {name} annotation is not modelled, so it may get other devices"
-        if self._inventory.partitioned and not pod.requests.keys().isdisjoint(GPU_NAMES):
-            yield "some nodes group their GPUs in partitions, which are not modelled, so it may get other cards"
 
     def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
         try:

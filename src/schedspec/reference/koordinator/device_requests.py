@@ -72,7 +72,7 @@ def _in_core_and_memory(asked: Share) -> Share:
 
 
 def _is_share_or_whole(percent: int) -> bool:
-    return percent < WHOLE or percent % WHOLE == 0
+    return percent <= WHOLE or percent % WHOLE == 0
 
 
 def _percentage(name: str, percent: int) -> int:

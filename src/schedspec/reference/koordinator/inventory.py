@@ -17,7 +17,6 @@ from schedspec.reference.koordinator.cards import (
     add_shares,
     cards_of,
     choose_cards,
-    has_partitions,
     less_shares,
     room_score,
     shares_of,
@@ -63,7 +62,6 @@ class Inventory(Observer):
 
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
-        self.partitioned: set[str] = set()
         self._cards: dict[str, list[Card]] = {}
         self._held: defaultdict[str, dict[Key, Shares]] = defaultdict(dict)
         handle.cache.listeners.append(self._on_pod)
@@ -72,9 +70,6 @@ class Inventory(Observer):
         node = name_of(new or old or {})
         # A node whose Device was deleted has lost its cards, unlike one that never had a Device.
         self._cards[node] = cards_of(new) if new else []
-        self.partitioned.discard(node)
-        if new and has_partitions(new):
-            self.partitioned.add(node)
         self._handle.cache.touch(node)
         self._handle.queue.wake(DEVICE_SHARE)
         self._handle.queue.wake("Reservation")

@@ -1,6 +1,6 @@
 """The Reservation plugin, as Reservations themselves meet it on their way to a node."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 
 from schedspec.kube.koordinator import (
     RESERVATION_ALLOCATED,
@@ -9,7 +9,7 @@ from schedspec.kube.koordinator import (
     policy_of,
     template_spec,
 )
-from schedspec.kube.objects import Object, dig, key_of
+from schedspec.kube.objects import Object, key_of
 from schedspec.kube.pods import KOORD_SCHEDULER
 from schedspec.reference.framework import (
     BindPlugin,
@@ -59,15 +59,6 @@ class ReservePodPlugin(
                 queue.activate(key_of(new))
         else:
             queue.remove(key_of(new or old or {}))
-
-    def unmodelled(self, pod: PodInfo) -> Iterable[str]:
-        if (
-            pod.is_stand_in
-            and dig(self._reservation(pod), "spec", "preAllocationPolicy", "mode") == "Cluster"
-        ):
-            yield "preAllocation in Cluster mode is not modelled, so it takes in pods by its owners"
-        if pod.labels.get("scheduling.koordinator.sh/operating-mode") == "Reservation":
-            yield "it is to act as a reservation once it runs; operating-mode pods are not modelled"
 
     def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
         if not pod.is_stand_in:
