@@ -1,10 +1,11 @@
 """Runs the bundled scenarios on a changed reference, with no pytest and no unit test."""
 
 import os
+import resource
 import signal
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from importlib.machinery import SourceFileLoader
 from multiprocessing import get_context
 from pathlib import Path
@@ -60,22 +61,20 @@ def scenarios_by_line(files: Iterable[Path]) -> dict[tuple[Path, int], set[int]]
     return reached
 
 
-def killer(file: Path, source: str, likeliest: set[int]) -> str | None:
-    """The first scenario that fails or hangs when `file` reads `source`; None if all pass."""
+def killer(sources: Mapping[Path, str], likeliest: Container[int] = ()) -> str | None:
+    """The first scenario that fails or hangs when these files read otherwise; None if all pass."""
     order = sorted(range(len(SCENARIOS)), key=lambda index: index not in likeliest)
     fork = get_context("fork")
     current = fork.Value("i", -1)
-    child = fork.Process(target=_play_all, args=(file, source, order, current))
+    child = fork.Process(target=_play_all, args=(sources, order, current))
     child.start()
     child.join()
     return None if child.exitcode == 0 else SCENARIOS[current.value].label
 
 
-def _play_all(file: Path, source: str, order: Sequence[int], current: Any) -> None:
-    import resource
-
+def _play_all(sources: Mapping[Path, str], order: Sequence[int], current: Any) -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
-    _replace_source(file, source)
+    _replace(sources)
     for index in order:
         current.value = index
         # CPU time, so that a busy machine kills no mutant.
@@ -87,14 +86,15 @@ def _play_all(file: Path, source: str, order: Sequence[int], current: Any) -> No
     os._exit(0)
 
 
-def _replace_source(file: Path, source: str) -> None:
+def _replace(sources: Mapping[Path, str]) -> None:
     original = SourceFileLoader.get_code
 
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
-        return compile(source, loader.path, "exec") if file.samefile(loader.path) else original(loader, name)
+        source = sources.get(Path(loader.path).resolve())
+        return original(loader, name) if source is None else compile(source, loader.path, "exec")
 
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
     # The CEL environment registers types once for each process, and is not mutated.
-    kept = ("schedspec.allocator.cel", "schedspec.kube", "schedspec.errors")
+    kept = ("schedspec.allocator.cel", "schedspec.errors")
     for name in [name for name in sys.modules if name.startswith("schedspec.") and not name.startswith(kept)]:
         del sys.modules[name]

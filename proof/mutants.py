@@ -90,7 +90,7 @@ def survivors(seed: int, sample: int) -> Iterator[str]:
         file, line, operator, occurrence = chance.choice(place)
         original = file.read_text()
         mutated = mutate_code(original, operator, occurrence)
-        if not killer(file, mutated, reached[file, line]):
+        if not killer({file: mutated}, reached[file, line]):
             changes = [each for each in ndiff(original.splitlines(), mutated.splitlines()) if each[0] in "+-"]
             text = changes[-1][2:].strip() if changes[-1][0] == "+" else f"without {changes[-1][2:].strip()}"
             name = f"{file.relative_to(SOURCE)}: {text}"

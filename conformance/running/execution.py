@@ -72,7 +72,7 @@ class Runner:
         try:
             koordinator = "koordinator" in scenario.needs
             with self.session.sandbox(
-                exclusive=scenario.exclusive or alone, koordinator=koordinator
+                exclusive=scenario.exclusive, koordinator=koordinator, alone=alone
             ) as sandbox:
                 context = Context(sandbox, self.target, folder, registry)
                 try:

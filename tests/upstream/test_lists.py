@@ -9,7 +9,7 @@ import yaml
 from schedspec.conformance.suite import bundled_scenarios
 
 HERE = Path(__file__).parent
-SIZES = {"dra_plugin_scenarios": 52, "dra_plugin_tests": 56, "koordinator_e2e": 35}
+SIZES = {"dra_plugin_scenarios": 52, "dra_plugin_tests": 56, "koordinator_e2e": 38}
 
 
 def is_covered(entry, scenario_ids):

@@ -30,12 +30,15 @@ class Session:
         self._cleanup.close()
 
     @contextmanager
-    def sandbox(self, *, exclusive: bool = False, koordinator: bool = False) -> Iterator[Sandbox]:
+    def sandbox(
+        self, *, exclusive: bool = False, koordinator: bool = False, alone: bool = False
+    ) -> Iterator[Sandbox]:
+        """`alone` shares the cluster with no other sandbox, as `exclusive` does, but stays confined."""
         capabilities = self.target.capabilities
         if exclusive and not capabilities.owned:
             raise InputError("an exclusive scenario runs only on a cluster that the run made")
         scheduler = KOORD_SCHEDULER if koordinator else capabilities.scheduler_name
-        with self.target.turn(exclusive=exclusive):
+        with self.target.turn(exclusive=exclusive or alone):
             if capabilities.is_real:
                 workspace, canary = self._healthy_place()
                 sandbox = Sandbox(workspace, scheduler, canary, exclusive=exclusive)

@@ -1,0 +1,59 @@
+"""Puts back, one at a time, the upstream faults that the suite was first written for.
+
+python -m proof.original_faults
+"""
+
+import sys
+from pathlib import Path
+
+import schedspec
+from proof.judging import killer
+
+SOURCE = Path(schedspec.__file__).resolve().parent
+
+# Each fault is a list of edits: a file, what it says, and what it is made to say.
+FAULTS = {
+    "allocateOnce is ignored": [
+        ("kube/koordinator.py", 'return reservation["spec"].get("allocateOnce") is not False', "return False")
+    ],
+    "the reserve pod is a victim": [
+        ("reference/plugins/preemption.py", "and not other.is_stand_in", ""),
+        ("reference/koordinator/room.py", "if holding.key not in node.pods]", "if False]"),
+    ],
+    "Unreserve is skipped after a failed Reserve": [
+        (
+            "reference/binding.py",
+            "if status := self._reserve(binding):\n",
+            "if status := self._reserve(binding):\n"
+            "            del self.under_way[pod.key]\n"
+            "            self._handle.cache.remove(pod.key)\n"
+            "            return self._on_failure(attempt, status)\n",
+        )
+    ],
+    "pods with no node name are not counted": [
+        ("cluster/helpers.py", "split.unscheduled.append(pod)", "pass")
+    ],
+    "binding conditions are not awaited": [("reference/dra/conditions.py", "if not waiting:", "if True:")],
+}
+
+
+def edited(name: str, right: str, wrong: str) -> str:
+    source = (SOURCE / name).read_text()
+    if source.count(right) != 1:
+        sys.exit(f"{name} should hold {right!r} once")
+    return source.replace(right, wrong)
+
+
+def main() -> int:
+    if failing := killer({}):
+        sys.exit(f"{failing} fails with no fault put back")
+    missed = 0
+    for fault, edits in FAULTS.items():
+        caught_by = killer({SOURCE / edit[0]: edited(*edit) for edit in edits})
+        print(f"{fault}: {f'caught by {caught_by}' if caught_by else 'MISSED'}")
+        missed += not caught_by
+    return missed
+
+
+if __name__ == "__main__":
+    sys.exit(main())
