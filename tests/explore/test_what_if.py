@@ -57,6 +57,8 @@ def test_deleting_and_adding():
         "p": ("pending", "a"),
         "slot": ("Available on a", "absent"),
     }
+    urgent = pod("urgent", "8", priorityClassName="system-node-critical")
+    assert rows(schedspec.load([node(), pod(cpu="1")]).what_if().add(urgent))["p"] == ("a", "preempted")
     added = start.add(pod("small", "1"))
     assert (rows(added), added.changes) == ({"small": ("absent", "a")}, ("add Pod small",))
 
@@ -94,7 +96,7 @@ def test_a_mistake_is_named(cluster, change, words):
 def test_how_many_counts_by_node_and_says_what_ends_it(cluster):
     room = cluster.how_many("inference-0")
     assert (int(room), room.by_node, room.limit.reasons[0].code) == (2, {"l4-1": 2}, "in-use")
-    assert repr(room).startswith('2 more fit: 2 on "l4-1".\nThe next one is pending: on node "l4-1"')
+    assert repr(room).startswith('2 more fit on "l4-1".\nThe next one is pending: on node "l4-1"')
     assert cluster.how_many("trainer").count == 0
 
 

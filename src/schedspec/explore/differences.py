@@ -1,5 +1,6 @@
 """How two moments of a cluster differ, for its pods and Reservations."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from schedspec.allocator.usage import allocation_results
@@ -20,10 +21,15 @@ class Difference(NamedTuple):
     after: str
 
 
-def differences(before: Survey, after: Survey) -> list[Difference]:
+def differences(before: Survey, after: Survey, preempted: Collection[Key]) -> list[Difference]:
     old, new = _subjects(before), _subjects(after)
     rows = [
-        Difference(key.kind, short_name(obj), _standing(before, old.get(key)), _standing(after, new.get(key)))
+        Difference(
+            key.kind,
+            short_name(obj),
+            _standing(before, old.get(key)),
+            "preempted" if key in preempted and key not in new else _standing(after, new.get(key)),
+        )
         for key, obj in (old | new).items()
         if old.get(key) != new.get(key)
     ]

@@ -41,10 +41,9 @@ class Headroom:
         return f'<div class="tex2jax_ignore mathjax_ignore"><b>{first}</b><br>{second}</div>'
 
     def _lines(self) -> tuple[str, str]:
-        where = listed(f'{number:,} on "{node}"' for node, number in self.by_node.items())
-        found = (
-            f"{self.count:,} more fit{'s' * (self.count == 1)}: {where}." if self.count else "No more fit."
-        )
+        places = [f'{number:,} on "{node}"' for node, number in self.by_node.items()]
+        where = f": {listed(places)}" if len(places) > 1 else f' on "{"".join(self.by_node)}"'
+        found = f"{self.count:,} more fit{'s' * (self.count == 1)}{where}." if self.count else "No more fit."
         if not self.limit:
             return f"At least {found}", "The count stopped there; raise `most` to go on."
         return found, f"The next one {self.limit.verdict.partition(chr(34) + ' ')[2]}"

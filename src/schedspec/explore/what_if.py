@@ -36,6 +36,7 @@ class WhatIf:
     before: "Explorer"
     after: "Explorer"
     changes: tuple[str, ...] = ()
+    preempted: frozenset[Key] = frozenset()
 
     def drain(self, *nodes: str) -> "WhatIf":
         """Cordons them. Their pods, but for those of DaemonSets, go and come back as pending."""
@@ -99,14 +100,12 @@ class WhatIf:
         known = set(map(key_of, self.after.objects()))
         new = [obj for obj in after.objects() if key_of(obj) not in known and obj["kind"] != "Namespace"]
         names = [f"{obj['kind']} {name_of(obj)}" for obj in new if not _is_generated(obj)]
-        return WhatIf(
-            self.before, after, (*self.changes, f"add {listed(names, 2)}" if names else "apply manifests")
-        )
+        return self._then(f"add {listed(names, 2)}" if names else "apply manifests", after.model())
 
     def delete(self, kind: str, name: str, namespace: str | None = None) -> "WhatIf":
         """Nothing comes back. A claim that pods use stays until they are gone, as in a cluster."""
         after = self.after.copy().delete(kind, name, namespace)
-        return WhatIf(self.before, after, (*self.changes, f"delete {kind} {name}"))
+        return self._then(f"delete {kind} {name}", after.model())
 
     @property
     def diff(self) -> "DataFrame":
@@ -117,7 +116,7 @@ class WhatIf:
 
     @cached_property
     def _differences(self) -> list[Difference]:
-        return differences(self.before.survey(), self.after.survey())
+        return differences(self.before.survey(), self.after.survey(), self.preempted)
 
     def _with(self, what: str, change: Callable[[ReferenceCluster], None]) -> "WhatIf":
         """Every running pod that the change removes is taken to have a controller that makes it again."""
@@ -129,12 +128,21 @@ class WhatIf:
         gone = (pod for pod in running if not cluster.get(key_of(pod)))
         cluster.load(replica(pod) for pod in gone if "deletionTimestamp" not in pod["metadata"])
         cluster.settle()
-        return WhatIf(self.before, self.before.derived(cluster.objects(), "what-if"), (*self.changes, what))
+        return self._then(what, cluster)
+
+    def _then(self, what: str, cluster: ReferenceCluster) -> "WhatIf":
+        after = self.before.derived(cluster.objects(), "what-if")
+        return WhatIf(
+            self.before, after, (*self.changes, what), self.preempted.union(cluster.engine.handle.preempted)
+        )
 
     def _heading(self) -> Iterator[str]:
         yield f"What if you {listed(self.changes) or 'change nothing'}?"
-        pairs = zip(totals(self.before.survey()).items(), totals(self.after.survey()).values(), strict=True)
-        yield "; ".join(f"{name}: {old:,}" + f" → {new:,}" * (new != old) for (name, old), new in pairs)
+        old, new = totals(self.before.survey()), totals(self.after.survey())
+        shown = [name for name in old if old[name] or new[name] or name != "free devices"]
+        yield "; ".join(
+            f"{name}: {old[name]:,}" + f" → {new[name]:,}" * (new[name] != old[name]) for name in shown
+        )
         if not self._differences:
             yield "No pod or reservation stands otherwise."
 

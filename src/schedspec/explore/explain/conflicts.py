@@ -7,18 +7,19 @@ from dataclasses import replace
 from itertools import islice
 from typing import cast
 
+from schedspec.allocator.capacity import consumption
 from schedspec.allocator.devices import CounterId, Device
 from schedspec.allocator.inventory import Inventory
 from schedspec.allocator.ledger import Ledger
 from schedspec.allocator.outcomes import Funnel, Stage
 from schedspec.allocator.pools import Pool
 from schedspec.allocator.requests import Constraint, Option, Request
-from schedspec.explore.explain.amounts import counter_text
+from schedspec.explore.explain.amounts import capacity_lacks, counter_lacks, counter_text
 from schedspec.explore.explain.case import Cost, Finding, Remedy
 from schedspec.explore.explain.evictions import T, fewest
 from schedspec.explore.explain.explanation import Reason
 from schedspec.explore.explain.holders import Holdings
-from schedspec.explore.explain.shortfalls import lower_count
+from schedspec.explore.explain.shortfalls import dropped_at, lower_count
 from schedspec.explore.explain.taints import DeviceTaints
 from schedspec.explore.explain.wants import Wants, option_place
 from schedspec.explore.explain.words import capped, listed
@@ -63,16 +64,16 @@ def conflict(wants: Wants, funnels: Sequence[Sequence[Funnel]]) -> Finding:
             device: None for each in options if constraint in each.constraints for device in candidates[each]
         }
         reason.details.append(_values_text(constraint, covered))
+    reason.details += capped([*_counter_lines(wants, counters, pool), *_capacity_lines(wants, candidates)], 4)
     reason.details += capped(
-        [*_counter_lines(wants, counters, pool), *_capacity_lines(wants, options, pool)], 4
+        list(dict.fromkeys(_out_of_reach(wants, {each: funnel_of[each] for each in options}))), 3
     )
     holdings = Holdings(
         wants, (each for option in options for each in funnel_of[option].survivors[Stage.SELECTORS])
     )
     holdings.describe(reason)
     tainted = [
-        DeviceTaints(wants, each, map(by_id.__getitem__, funnel_of[each].survivors[Stage.IN_USE]))
-        for each in options
+        DeviceTaints(wants, each, dropped_at(wants, funnel_of[each], Stage.TAINTS)) for each in options
     ]
     reason.details += dict.fromkeys(line for each in tainted for line in each.details())
 
@@ -176,16 +177,26 @@ def _counter_lines(wants: Wants, counters: list[CounterId], pool: list[Device]) 
         yield f"counter {counter_text(counter)} has {format_quantity(left[counter])} left: {listed(draws, 3)}"
 
 
-def _capacity_lines(wants: Wants, options: list[Option], pool: list[Device]) -> Iterator[str]:
+def _capacity_lines(wants: Wants, candidates: dict[Option, list[Device]]) -> Iterator[str]:
+    """For each shareable device that several of the requests could use."""
     ledger = Ledger(wants.inventory, wants.view)
-    for device in filter(ledger.is_shareable, pool) if len(options) > 1 else ():
-        for name, capacity in (device.spec.get("capacity") or {}).items():
-            asks = (
-                format_quantity(each.capacity[name]) if name in each.capacity else "the default"
-                for each in options
-            )
-            left = format_quantity(ledger.capacity_left(device, name))
-            yield f"{device.id.name} has {left} of {capacity['value']} {name} left; they ask for {listed(asks)}"
+    for device in filter(ledger.is_shareable, wants.view.devices):
+        shares = [
+            consumption(device, each.capacity) or {} for each in candidates if device in candidates[each]
+        ]
+        for name, capacity in device.spec.get("capacity", {}).items() if len(shares) > 1 else ():
+            left = f"{format_quantity(ledger.capacity_left(device, name))} of {capacity['value']} {name} left"
+            yield f"{device.id.name} has {left}; they would take {listed(format_quantity(s[name]) for s in shares)}"
+
+
+def _out_of_reach(wants: Wants, funnels: dict[Option, Funnel]) -> Iterator[str]:
+    """Why devices that match, and that nothing holds whole, are no candidates."""
+    ledger = Ledger(wants.inventory, wants.view)
+    for option, funnel in funnels.items():
+        for device in dropped_at(wants, funnel, Stage.CAPACITY):
+            yield from (f"{device.id.name} {lack}" for lack in capacity_lacks(ledger, option, device))
+        if blocked := dropped_at(wants, funnel, Stage.COUNTERS):
+            yield from counter_lacks(ledger, blocked)
 
 
 def _lowering(wants: Wants, requests: list[Request], request: Request) -> Iterator[Remedy]:

@@ -45,7 +45,7 @@ def evictions(
     chosen = fewest(sorted(others, key=lambda holder: _importance(case, holder)), clears)
     if keys := list(dict.fromkeys(key for holder in chosen for key in holder)):
         summary = f"delete {listed(map(case.named, keys))}"
-        yield Remedy(summary, list(map(deleting, keys)), Cost.EVICTION + len(keys) - 1)
+        yield Remedy(summary, list(map(deleting, keys)), Cost.EVICTION + 2 * (len(keys) - 1))
 
 
 def _importance(case: Case, holder: Holder) -> int:

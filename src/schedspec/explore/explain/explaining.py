@@ -1,17 +1,18 @@
 """Puts one question to the model, and assembles the answer."""
 
 from collections.abc import Callable, Iterable, Sequence
+from math import inf
 from typing import NamedTuple
 
 from schedspec.explore.explain import held
-from schedspec.explore.explain.case import Case, Finding
+from schedspec.explore.explain.case import Case, Cost, Finding
 from schedspec.explore.explain.changes import deleting
 from schedspec.explore.explain.devices import request_funnels
 from schedspec.explore.explain.diagnosis import Rejections, before_the_queue, diagnose, rejections
 from schedspec.explore.explain.disagreement import disagreement, fitting
 from schedspec.explore.explain.effort import timeout_warnings
 from schedspec.explore.explain.explanation import Explanation, KnownFault, Reason, State
-from schedspec.explore.explain.fixes import run, smallest, ways_past
+from schedspec.explore.explain.fixes import Way, run, smallest, ways_past
 from schedspec.explore.explain.placement import placement_of
 from schedspec.explore.explain.reservations import reservation_notes
 from schedspec.explore.explain.sweep import sweep
@@ -39,7 +40,6 @@ KnownFaults = Callable[[str], Iterable[KnownFault]]
 
 _MOST_FIXES = 4
 _FINDINGS_PURSUED = 6
-_NO_WAY = 99
 _STALE = "Its message may be older than the objects, or it may be configured otherwise."
 
 
@@ -193,8 +193,7 @@ class _Inquiry:
         """An obstacle with a short way past it says more than one without, such as a node with no GPU at all."""
         pursued = _FINDINGS_PURSUED if self._with_fixes else 0
         ways = [ways_past(case, finding) if rank < pursued else [] for rank, finding in enumerate(findings)]
-        shortest = [min((len(way.remedies) for way in each), default=_NO_WAY) for each in ways]
-        ranked = sorted(zip(shortest, findings, strict=True), key=lambda pair: pair[0])
+        ranked = sorted(zip(map(_distance, ways), findings, strict=True), key=lambda pair: pair[0])
         self._answer.reasons = [finding.reason for _, finding in ranked]
         self._answer.fixes = smallest([way for each in ways for way in each], _MOST_FIXES)
 
@@ -220,6 +219,14 @@ class _Inquiry:
             elif not answer.known_issues:
                 difference += f" {_STALE}"
             answer.disagreement = difference
+
+
+def _distance(ways: list[Way]) -> tuple[float, bool]:
+    """The fewest steps, and whether the pod would then have to make do with less."""
+    distances = (
+        (len(way.remedies), any(step.cost == Cost.CONCESSION for step in way.remedies)) for way in ways
+    )
+    return min(distances, default=(inf, True))
 
 
 def _rejected_by_dra_or_later(case: Case, rejected: Rejections) -> list[NodeInfo]:

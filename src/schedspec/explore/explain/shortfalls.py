@@ -26,6 +26,11 @@ def entering(funnel: Funnel, stage: Stage) -> list[DeviceId]:
     return funnel.survivors[STAGES[index - 1]] if index else funnel.published
 
 
+def dropped_at(wants: Wants, funnel: Funnel, stage: Stage) -> list[Device]:
+    dropped = set(entering(funnel, stage)) - set(funnel.survivors[stage])
+    return [device for device in wants.view.devices if device.id in dropped]
+
+
 def lower_count(wants: Wants, option: Option, most: int) -> Iterator[Remedy]:
     if option.count and 0 < most < option.count:
         yield from wants.request_edit(option, ("count",), most, f"lower count to {most}", Cost.CONCESSION)
@@ -37,9 +42,13 @@ class Shortfall:
         assert funnel.short_at
         self._wants, self._option, self._funnel, self._examined = wants, option, funnel, examined
         self._ledger = Ledger(wants.inventory, wants.view)
-        reached, left = set(entering(funnel, funnel.short_at)), set(funnel.survivors[funnel.short_at])
-        self._dropped = [each for each in wants.view.devices if each.id in reached and each.id not in left]
-        self._reached, self._left = len(reached), len(left)
+        self._dropped, self._left = (
+            dropped_at(wants, funnel, funnel.short_at),
+            len(funnel.survivors[funnel.short_at]),
+        )
+        self._reached = self._left + len(self._dropped)
+        is_all = self._reached >= len(funnel.survivors[Stage.SELECTORS])
+        self._which = "that match" if is_all else "still available"
         self._in_class = f'in class "{name_of(option.device_class)}"'
         self.remedies: list[Remedy] = []
         self.reason = Reason(code="", summary="")
@@ -139,17 +148,16 @@ class Shortfall:
         wish = (
             listed(f"{format_quantity(n)} {name}" for name, n in option.capacity.items()) or "enough capacity"
         )
-        which = (
-            "that match"
-            if self._reached >= len(self._funnel.survivors[Stage.SELECTORS])
-            else "still available"
+        return "capacity", self._part(
+            self._which, f"can give {wish}", f"can give {wish}", f"cannot give {wish}"
         )
-        return "capacity", self._part(which, f"can give {wish}", f"can give {wish}", f"cannot give {wish}")
 
     def _counters(self) -> tuple[str, str]:
         self.reason.details += capped(list(amounts.counter_lacks(self._ledger, self._dropped)), 4)
-        free = "has its counters free", "have their counters free", "does not have its counters free"
-        return "counters", self._part("not in use", *free)
+        verbs = "has the counters", "have the counters", "lacks the counters"
+        return "counters", self._part(
+            self._which, *verbs
+        ) + f" that {'they need' if self._left > 1 else 'it needs'}"
 
     def _attribute(self) -> tuple[str, str]:
         lacking = [
@@ -158,9 +166,7 @@ class Shortfall:
         for constraint in lacking:
             self.remedies += self._constraint_remedies(constraint)
         what = f"{listed(dict.fromkeys(each.attribute for each in lacking))}, which a constraint compares"
-        return "attribute-missing", self._part(
-            "still available", f"has {what}", f"have {what}", f"lacks {what}"
-        )
+        return "attribute-missing", self._part(self._which, f"has {what}", f"have {what}", f"lacks {what}")
 
     def _constraint_remedies(self, constraint: Constraint) -> Iterator[Remedy]:
         wants, field = self._wants, "distinctAttribute" if constraint.distinct else "matchAttribute"

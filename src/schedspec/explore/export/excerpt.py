@@ -18,14 +18,12 @@ from schedspec.reference.dra.extended import classes_by_resource
 class Excerpt:
     def __init__(self, cluster: ReferenceCluster, key: Key, node_names: Sequence[str]) -> None:
         store, case = cluster.store, Case(cluster, key)
-        self.cluster, self.subject = cluster, case.object
+        self.cluster, self.subject, self.scheduler = cluster, case.object, case.pod.scheduler_name
         self.nodes = [store.require(Key("Node", None, name)) for name in node_names]
         extended = dig(self.subject, "status", "extendedResourceClaimStatus", "resourceClaimName")
         self.claims = [claim for claim in claims_of(case) if name_of(claim) != extended]
         self.classes = _classes_of(case, self.claims)
-        has_cards = case.pod.scheduler_name == KOORD_SCHEDULER and any(
-            "/" in name for name in case.pod.requests
-        )
+        has_cards = self.scheduler == KOORD_SCHEDULER and any("/" in name for name in case.pod.requests)
         self.cards = [each for each in store.all("Device") if has_cards and name_of(each) in node_names]
         published = store.all("ResourceSlice") if self.classes else ()
         pools = {_pool_of(each) for each in published if self._is_in_view(each["spec"])}

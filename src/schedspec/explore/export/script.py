@@ -54,12 +54,12 @@ class Script:
         self._tidier = Tidier([subject, *setting, *self._pods, *self._reservations], excerpt.cluster.now())
         self._setting = list(map(self._tidier.tidy, setting))
         self.subject = self._arriving(subject)
-        if excerpt.cards or self._reservations or subject["kind"] != "Pod":
+        if excerpt.scheduler == DEFAULT_SCHEDULER and (self._reservations or subject["kind"] != "Pod"):
             # In a scenario that needs Koordinator, whatever names no scheduler goes to koord-scheduler.
-            spec = (
-                self.subject["spec"] if subject["kind"] == "Pod" else koordinator.template_spec(self.subject)
+            named = {"spec": {"schedulerName": DEFAULT_SCHEDULER}}
+            self.subject = merged(
+                self.subject, named if subject["kind"] == "Pod" else {"spec": {"template": named}}
             )
-            spec.setdefault("schedulerName", DEFAULT_SCHEDULER)
         self.key = Key(
             subject["kind"], _NAMESPACE if subject["kind"] == "Pod" else None, name_of(self.subject)
         )
