@@ -173,3 +173,9 @@ def test_a_budgets_status_follows_its_ready_pods():
     cluster.restart()
     cluster.delete(key("a"))
     assert allowed() == 1
+
+
+def test_selectors_are_compiled_under_the_clusters_gates():
+    listed = builders.device_class("gpu", 'device.attributes["gpu.example.com"].links.includes("nvlink")')
+    assert refusal(Model().create, listed) == 422
+    assert Model({"DRAListTypeAttributes": True}).create(listed)["metadata"]["uid"]

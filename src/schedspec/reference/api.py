@@ -1,7 +1,9 @@
 """The API server's verbs over the store, refusing what a real one would."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
+from schedspec.allocator.cel import check_expression
 from schedspec.errors import ApiError
 from schedspec.kube.gates import Gates
 from schedspec.kube.kinds import KINDS
@@ -13,12 +15,6 @@ from schedspec.reference.store import Store, describe, serial_of
 _BUILT_IN_NAMESPACES = frozenset({"default", "kube-system", "kube-public", "kube-node-lease"})
 _SET_BY_SERVER = ("uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "generation")
 _WITH_GENERATION = frozenset(KINDS) - {"Namespace", "ServiceAccount", "Node", "Event", "ResourceClaim"}
-
-
-def _check_expression(expression: str) -> None:
-    from schedspec.allocator.cel import check_expression
-
-    check_expression(expression)
 
 
 class ApiServer:
@@ -125,4 +121,4 @@ class ApiServer:
     def _validated(self, obj: Object, old: Object | None = None) -> Object:
         from schedspec.kube.validation import admit
 
-        return admit(obj, self.gates, _check_expression, old)
+        return admit(obj, self.gates, partial(check_expression, gates=self.gates), old)
