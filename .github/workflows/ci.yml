@@ -37,7 +37,7 @@ jobs:
         with:
           python-version: "3.11"
       - run: make kind
-      - run: SCHEDSPEC_TESTS_ON_KIND=1 .venv/bin/pytest tests/targets/test_kind.py
+      - run: SCHEDSPEC_TESTS_ON_KIND=1 .venv/bin/pytest tests/targets/test_kind.py tests/targets/test_existing.py
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

@@ -1,6 +1,6 @@
 """Runs in a cluster that is full of bystanders, by a user with no more than the shipped rights.
 
-The cluster is a local one. With SCHEDSPEC_TESTS_ON_KIND=1 it is kind, and the runs are of the whole suite.
+The cluster is a local one. With SCHEDSPEC_TESTS_ON_KIND=1 it is kind.
 """
 
 import json
@@ -140,7 +140,7 @@ def await_lingerer(host):
 def test_two_runs_pass_and_a_third_is_killed_and_swept(host, tmp_path):
     user = as_user(host, "run", "optional")
     run, said = ["run", "--target", "existing", *user], []
-    scenarios = [] if ON_KIND else [feature(tmp_path, TEMPTED)]
+    scenarios = feature(tmp_path, TEMPTED)
 
     def finish(command):
         said.append(command.communicate()[0])
@@ -155,7 +155,7 @@ def test_two_runs_pass_and_a_third_is_killed_and_swept(host, tmp_path):
         victim = start(*run, feature(tmp_path, LINGERING))
         killed = await_lingerer(host)
         victim.kill()
-        runs = [start(*run, *scenarios, "--report", tmp_path / name) for name in ("one", "two")]
+        runs = [start(*run, scenarios, "--report", tmp_path / name) for name in ("one", "two")]
         assert comes_true(lambda: len(objects_by_run(host.cluster)) == 4, 120, interval=0.3)
         host.cluster.patch(run_lease(killed), {"spec": {"leaseDurationSeconds": 1}})
         swept = finish(start("sweep", *user))

@@ -16,31 +16,17 @@ from typing import Any
 from urllib.parse import unquote, urlencode, urlsplit
 
 import msgspec
-import tenacity
 import urllib3
 import yaml
 from kubernetes import client, config
 from kubernetes.stream import ws_client
 
+from schedspec.cluster.retrying import Interrupted, persisting, refusal
 from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.errors import ApiError, InputError, TargetError
 from schedspec.kube.objects import Object
 
-_TRANSIENT = (429, 500, 502, 503, 504)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
-
-
-class Interrupted(TargetError):
-    """A request failed in a way that may pass. It may have taken effect all the same."""
-
-    def __init__(self, cause: str, retry_after: float = 0) -> None:
-        super().__init__(cause)
-        self.retry_after = retry_after
-
-
-def _pause(state: tenacity.RetryCallState) -> float:
-    failure = state.outcome and state.outcome.exception()
-    return float(max(getattr(failure, "retry_after", 0), min(0.02 * 2**state.attempt_number, 1)))
 
 
 class Connection:
@@ -51,7 +37,7 @@ class Connection:
         *,
         read_only: bool = False,
         server: str | None = None,
-        patience: float = TIMEOUTS.request,
+        patience: float | None = None,
     ) -> None:
         """`server` sends the context's credentials to another port of the same control plane."""
         self._source = kubeconfig, context
@@ -63,7 +49,7 @@ class Connection:
                 self.configuration, self.configuration.verify_ssl
             )
         self.server: str = server or self.configuration.host
-        self.read_only, self.patience = read_only, patience
+        self.read_only, self.patience = read_only, patience or TIMEOUTS.request
 
     def json(self, method: str, path: str, body: Object | None = None, **query: Any) -> Object:
         answer = self._retried(method, path, body, query)
@@ -125,29 +111,10 @@ class Connection:
         # An access review is a question, though it is sent as a POST.
         if self.read_only and method != "GET" and not path.endswith("/selfsubjectaccessreviews"):
             raise InputError(f"this cluster was opened read-only, so {method} {path} was not sent")
-
-        def attempt() -> bytes:
-            return self._send(method, path, body, query, timeout=self.patience / 2).data
-
         try:
-            return attempt()
-        except Interrupted as first:
-            failures = [first]
-
-        def again() -> bytes:
-            if failures:
-                raise failures.pop()
-            return attempt()
-
-        # Built only now, since a retrier costs more than a request that succeeds.
-        retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(Interrupted),
-            stop=tenacity.stop_before_delay(self.patience),
-            wait=_pause,
-            reraise=True,
-        )
-        try:
-            return retrying(again)
+            return persisting(
+                lambda: self._send(method, path, body, query, self.patience / 2).data, self.patience
+            )
         except Interrupted as error:
             raise TargetError(f"{self.server} kept failing {method} {path}: {error}") from None
 
@@ -178,29 +145,12 @@ class Connection:
                 preload_content=preload,
             )
             if response.status >= 300:
-                raise self._refusal(response, body)
+                raise refusal(response, body)
         except urllib3.exceptions.HTTPError as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise TargetError(f"the kubeconfig does not trust {self.server}: {error}") from None
             raise Interrupted(str(error)) from None
         return response
-
-    def _refusal(self, response: urllib3.BaseHTTPResponse, body: Object | None) -> Exception:
-        try:
-            status = msgspec.json.decode(response.data, type=Object)
-        except msgspec.DecodeError:
-            status = {}
-        message = status.get("message") or f"{response.status} {response.reason}"
-        if response.status == 401:
-            return TargetError(f"{self.server} refused the kubeconfig's credentials; log in again")
-        # A write that names the revision it is based on would conflict for ever.
-        conflict = status.get("reason") == "Conflict" and not (body or {}).get("metadata", {}).get(
-            "resourceVersion"
-        )
-        if response.status in _TRANSIENT or conflict:
-            pause = response.headers.get("Retry-After", "")
-            return Interrupted(message, int(pause) if pause.isdigit() else 0)
-        return ApiError(response.status, message)
 
 
 @contextmanager

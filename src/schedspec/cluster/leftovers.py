@@ -29,9 +29,10 @@ def objects_by_run(cluster: ApiServerCluster) -> dict[str, list[Object]]:
 
 
 def remove_run(
-    cluster: ApiServerCluster, run: str, *, await_namespaces: bool = True, timeout: float = TIMEOUTS.teardown
+    cluster: ApiServerCluster, run: str, *, await_namespaces: bool = True, timeout: float | None = None
 ) -> None:
     """Deletes dependants first, and raises TargetError naming whatever is still there after `timeout`."""
+    timeout = TIMEOUTS.teardown if timeout is None else timeout
     selector = f"{RUN_LABEL}={run}"
     awaited = [kind for kind in _REMOVAL_ORDER if await_namespaces or kind != "Namespace"]
 

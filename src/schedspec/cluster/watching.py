@@ -10,7 +10,8 @@ from typing import NamedTuple
 import msgspec
 import urllib3
 
-from schedspec.cluster.connection import Connection, Interrupted
+from schedspec.cluster.connection import Connection
+from schedspec.cluster.retrying import Interrupted
 from schedspec.errors import TargetError
 from schedspec.kube.objects import Change, Object
 
