@@ -2,7 +2,11 @@
 
 from collections.abc import Sequence
 
-from schedspec.errors import InputError
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
+
+from schedspec.cluster.interface import Cluster
+from schedspec.cluster.timeouts import TIMEOUTS
+from schedspec.errors import ApiError, InputError
 from schedspec.kube.objects import Object, dig, merged, name_of
 from schedspec.kube.pods import is_placed
 
@@ -41,6 +45,21 @@ def with_defaults(obj: Object, scheduler: str, namespace: str) -> Object:
         spec = _pod_spec({"preemptionPolicy": "Never", **spec}, scheduler)
         return merged(obj, {"spec": {"template": {"metadata": {"namespace": namespace}, "spec": spec}}})
     return obj
+
+
+def create_when_admitted(cluster: Cluster, pod: Object) -> Object:
+    """For a pod whose priority class or service account is new: admission finds those in caches, which lag."""
+    patience = Retrying(
+        retry=retry_if_exception(_is_lag),
+        wait=wait_exponential(0.005, max=0.5),
+        stop=stop_after_delay(TIMEOUTS.request),
+        reraise=True,
+    )
+    return patience(cluster.create, pod)
+
+
+def _is_lag(error: BaseException) -> bool:
+    return isinstance(error, ApiError) and error.status == 403 and "found" in error.message
 
 
 def _pod_spec(spec: Object, scheduler: str) -> Object:

@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Protocol
 
-from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
-
-from schedspec.cluster.admission import confinable, needs_exclusive, with_defaults
+from schedspec.cluster.admission import confinable, create_when_admitted, needs_exclusive, with_defaults
 from schedspec.cluster.history import History
 from schedspec.cluster.narrowing import SANDBOX_LABEL, Narrowing, widen
 from schedspec.cluster.timeouts import TIMEOUTS
@@ -65,13 +63,15 @@ class Sandbox:
         key = self.naming.key(kind, name_of(obj))
         metadata = {**_SERVER_METADATA, "name": key.name, "namespace": key.namespace}
         full = merged(
-            self._narrowing(whole=True).apply(kind, self.naming.expand(obj)), {"metadata": metadata}
+            self._narrowing(whole=True).apply(kind, self.naming.expand(obj)),
+            {"apiVersion": served, "metadata": metadata},
         )
         with self._short_errors():
-            created = self._create_when_admitted({**full, "apiVersion": served})
-            if kind == "Node" and created["spec"]["taints"] != full["spec"]["taints"]:
+            is_new_class = ("PriorityClass", dig(obj, "spec", "priorityClassName")) in self.written
+            created = create_when_admitted(self.cluster, full) if is_new_class else self.cluster.create(full)
+            if kind == "Node" and dig(created, "spec", "taints") != (taints := dig(full, "spec", "taints")):
                 # Admission marks every new node as not ready.
-                created = self.cluster.patch(key, {"spec": {"taints": full["spec"]["taints"]}})
+                created = self.cluster.patch(key, {"spec": {"taints": taints}})
         # A pod that is queued, and the claims that it names, are their own proof of having been seen.
         if kind not in ("ResourceClaim", *PLACED_KINDS) or dig(obj, "spec", "nodeName"):
             self._unseen.add(kind)
@@ -209,23 +209,6 @@ class Sandbox:
             foreign_devices=not self.capabilities.owned,
             whole=whole,
         )
-
-    def _create_when_admitted(self, obj: Object) -> Object:
-        """Admission finds priority classes in a cache, which can lag behind their creation."""
-
-        def is_lag(error: BaseException) -> bool:
-            priority = self.naming.shorten_text(dig(obj, "spec", "priorityClassName") or "")
-            return "no PriorityClass with name" in str(error) and ("PriorityClass", priority) in self.written
-
-        if not dig(obj, "spec", "priorityClassName"):
-            return self.cluster.create(obj)
-        patience = Retrying(
-            retry=retry_if_exception(is_lag),
-            wait=wait_exponential(0.005, max=0.5),
-            stop=stop_after_delay(TIMEOUTS.request),
-            reraise=True,
-        )
-        return patience(self.cluster.create, obj)
 
     def _await_revision(self, key: tuple[str, str], revision: int) -> None:
         self._await_watch(lambda: self.history.revisions.get(key, 0) >= revision, key[0])

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
-
+from schedspec.cluster.admission import create_when_admitted
 from schedspec.cluster.canary import Canary
 from schedspec.cluster.interface import Cluster
 from schedspec.cluster.narrowing import NOT_READY_TAINTS, RUN_LABEL
 from schedspec.cluster.sandbox import Sandbox
-from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.cluster.workspace import Workspace
 from schedspec.errors import ApiError, InputError
 from schedspec.explore.portable import portable, portable_status, stand_in_class
@@ -145,13 +143,7 @@ class Replay:
             pod = merged(pod, {"spec": {"priorityClassName": name_of(stand_in)}})
         elif name and not known:
             raise InputError(f'pod "{name_of(pod)}" names the PriorityClass {name}, which does not exist')
-        patience = Retrying(
-            retry=retry_if_exception(_is_admission_lag),
-            wait=wait_exponential(0.005, max=0.5),
-            stop=stop_after_delay(TIMEOUTS.request),
-            reraise=True,
-        )
-        return patience(self._cluster.create, pod)
+        return create_when_admitted(self._cluster, pod)
 
     def _restore_status(self, obj: Object, status: Object) -> None:
         self._cluster.patch(key_of(obj), {"status": status}, status=True)
@@ -178,8 +170,3 @@ class Replay:
 
 def _scheduled_by(scheduler: str | None) -> Object:
     return {"spec": {"template": {"spec": {"schedulerName": scheduler}}}}
-
-
-def _is_admission_lag(error: BaseException) -> bool:
-    """Admission looks priority classes and service accounts up in caches."""
-    return isinstance(error, ApiError) and error.status == 403 and "found" in error.message

@@ -15,7 +15,7 @@ from schedspec.cluster.teardown import remove
 from schedspec.cluster.workspace import SANDBOX_KINDS, Workspace
 from schedspec.explore.replay import ensure_namespace, guest_workspace
 from schedspec.kube.builders import labelled
-from schedspec.kube.objects import Change, Object, labels_of, merged, name_of, revision_of
+from schedspec.kube.objects import Change, Object, labels_of, name_of, revision_of
 from schedspec.targets.interface import Target
 
 
@@ -32,14 +32,7 @@ class _OwnNames(Naming):
 class _NoNarrowing(Narrowing):
     def apply(self, kind: str, obj: Object) -> Object:
         # On kind, this label gets a synthetic node its heartbeat.
-        return (
-            labelled(_with_taint_list(obj), {RUN_LABEL: self.run}) if kind == "Node" and self.whole else obj
-        )
-
-
-def _with_taint_list(node: Object) -> Object:
-    """A sandbox counts on a new node having one, since its own nodes are always tainted."""
-    return merged({"spec": {"taints": []}}, node)
+        return labelled(obj, {RUN_LABEL: self.run}) if kind == "Node" and self.whole else obj
 
 
 class _WholeCluster(Workspace):
@@ -123,10 +116,6 @@ class Stage(Sandbox):
     def _listed(self, kind: str) -> list[Object]:
         listed = self.cluster.list(kind, self.naming.key(kind, "").namespace)
         return [obj for obj in listed if SANDBOX_LABEL not in labels_of(obj)]
-
-    def _create_when_admitted(self, obj: Object) -> Object:
-        created = super()._create_when_admitted(obj)
-        return _with_taint_list(created) if obj["kind"] == "Node" else created
 
     def _narrowing(self, *, whole: bool) -> Narrowing:
         return _NoNarrowing(self.workspace.run, "", None, False, whole)
