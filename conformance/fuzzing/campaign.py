@@ -1,5 +1,6 @@
 """Plays cases, and settles each difference: known, like an earlier one, not repeated, or a new finding."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -36,7 +37,7 @@ class Tally:
     not_repeated: int = 0
     unplayable: int = 0
     crashes: int = 0
-    """Those that are no known issue."""
+    """Those that are no known issue, and that no single case brings about."""
 
 
 def scheduler_title(capabilities: Capabilities, *, koordinator: bool) -> str:
@@ -74,23 +75,20 @@ class Campaign:
         return play(self._player, cases, self._note_crash)
 
     def _note_crash(self, crash: SchedulerCrashed) -> None:
-        if issue := self._issue_behind(crash):
+        if issue := self._issue_behind(str(crash)):
             self.tally.known[issue] += 1
         else:
             self.tally.crashes += 1
             self._say(str(crash))
 
-    def _issue_behind(self, crash: SchedulerCrashed) -> str | None:
-        explains = (
-            each.id for each in self._issues if any(fail.shows_as("", None, crash) for fail in each.fails)
-        )
-        return next(explains, None)
+    def _issue_behind(self, log: str) -> str | None:
+        patterns = ((issue.id, fail.crash) for issue in self._issues for fail in issue.fails)
+        return next((issue for issue, pattern in patterns if pattern and re.search(pattern, log)), None)
 
     def _is_recognised(self, played: Played) -> bool:
         assert played.difference
-        if played.difference.symptom == "crash" and self._issue_behind(
-            SchedulerCrashed(played.difference.seen)
-        ):
+        if played.difference.symptom == "crash" and (issue := self._issue_behind(played.difference.seen)):
+            self.tally.known[issue] += 1
             return True
         present = circumstances(played)
         for signatures, counts in ((self._known, self.tally.known), (self._found, self.tally.findings)):
@@ -119,8 +117,13 @@ class Campaign:
         """What the reference cannot play is not worth a real scheduler's time."""
         with Player(self._reference, performer) as rehearsal:
             sound = [case for case in cases if not rehearsal.play([case])[0].invalid]
+        # A crash ends its whole batch, so nothing is gained by playing these together.
+        batches = [[case] for case in sound] if symptom == "crash" else [sound]
         showing = [
-            each for each in self._play(sound) if each.difference and each.difference.symptom == symptom
+            each
+            for batch in batches
+            for each in self._play(batch)
+            if each.difference and each.difference.symptom == symptom
         ]
         return [next((each for each in showing if each.case is case), None) for case in cases]
 

@@ -11,11 +11,17 @@
 
 - issue: koordinator-host-port
   symptoms: [host-port-twice]
+  seen: pod "[^"]*" and pod
   given: [former owner]
 
 - issue: koordinator-host-port
   symptoms: [host-port-twice]
+  seen: pod "[^"]*" and pod
   given: [reservation]
+
+- issue: koordinator-forgotten-port
+  symptoms: [host-port-twice]
+  seen: but reservation
 
 - issue: koordinator-reserved-card
   symptoms: [card-overdrawn]
@@ -31,3 +37,46 @@
 
 - issue: kubernetes-finished-pod-loop
   symptoms: [wrongly-reserved]
+
+- issue: kubernetes-134434
+  symptoms: [wrongly-evicted]
+
+- issue: kubernetes-135022
+  symptoms: [constraint-false]
+  given: [distinct]
+
+- issue: kubernetes-140438
+  symptoms: [constraint-false]
+  given: [distinct]
+
+- issue: kubernetes-136566
+  symptoms: [device-held-twice]
+  given: [burst]
+
+- issue: kubernetes-137347
+  symptoms: [wrongly-refused, other-devices]
+  given: [all, alternatives]
+
+- issue: kubernetes-139016
+  symptoms: [wrongly-refused]
+  given: [allocated claim]
+
+- issue: kubernetes-140434
+  symptoms: [wrongly-refused, other-devices, counter-overdrawn]
+  given: [two drivers, counters]
+
+- issue: kubernetes-shared-device-counters
+  symptoms: [counter-overdrawn]
+  given: [shares in use]
+
+- issue: kubernetes-rejected-device-counters
+  symptoms: [wrongly-refused, other-devices]
+  given: [counters, match]
+
+- issue: kubernetes-rejected-device-counters
+  symptoms: [wrongly-refused, other-devices]
+  given: [counters, distinct]
+
+- issue: kubernetes-133705
+  symptoms: [wrongly-refused, other-devices]
+  given: [shareable]

@@ -8,9 +8,8 @@ from schedspec.errors import SchedulerCrashed, StepFailed
 from schedspec.steps import Context, Step, bundled_registry
 from schedspec.targets.interface import Target
 from schedspec.targets.session import Session
-from schedspec.verify.batches import Player
+from schedspec.verify.batches import CrashedOn, Player
 from schedspec.verify.cases import Case, Line
-from schedspec.verify.judging import Difference
 from schedspec.verify.playing import Played
 from schedspec.verify.writing import scenario_of
 
@@ -23,7 +22,10 @@ def performer(sandbox: Sandbox, target: Target) -> Callable[[Line], None]:
 
 
 def play(player: Player, cases: Sequence[Case], on_crash: Callable[[SchedulerCrashed], None]) -> list[Played]:
-    """After a crash each half is played again, down to the one case that brings it about, if there is one."""
+    """After a crash the suspect is played alone, and the others without it.
+
+    `on_crash` hears of each crash that its suspect does not bring about again.
+    """
     # The reference gives each batch a new cluster, and is quickest when that is small.
     size = BATCH if player.target.capabilities.is_real else 1
     if len(cases) > size:
@@ -34,12 +36,15 @@ def play(player: Player, cases: Sequence[Case], on_crash: Callable[[SchedulerCra
         ]
     try:
         return player.play(cases) if cases else []
-    except SchedulerCrashed as crash:
-        on_crash(crash)
-        if half := len(cases) // 2:
-            return [*play(player, cases[:half], on_crash), *play(player, cases[half:], on_crash)]
-        lines = [move.line for move in cases[0].moves]
-        return [Played(cases[0], lines, difference=Difference("crash", str(crash), None), moves=len(lines))]
+    except CrashedOn as crash:
+        if len(cases) == 1:
+            return [crash.suspect]
+        index = next(index for index, case in enumerate(cases) if case is crash.suspect.case)
+        (alone,) = play(player, [cases[index]], on_crash)
+        if not alone.difference or alone.difference.symptom != "crash":
+            on_crash(crash)
+        others = play(player, [*cases[:index], *cases[index + 1 :]], on_crash)
+        return [*others[:index], alone, *others[index:]]
 
 
 def passes(target: Target, played: Played) -> bool:

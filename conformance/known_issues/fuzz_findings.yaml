@@ -4,6 +4,31 @@
   title: A claim is reserved for a finished pod, and released again, without end
   component: kube-controller-manager
   versions: [">=1.34,<=1.37.2"]
-  link: docs/faults/kubernetes-finished-pod-loop.md
+  link: docs/faults/finished-pod-loop.md
   fails:
     - {scenario: DRA-FUZZ-1, step: is untouched}
+
+- id: kubernetes-shared-device-counters
+  title: A shareable device that an earlier claim holds is not charged to its counters
+  component: kube-scheduler
+  versions: [">=1.36,<=1.36.1"]
+  link: docs/faults/shared-device-counters.md
+  fails:
+    - {scenario: DRA-FUZZ-2, step: stays pending}
+
+- id: kubernetes-rejected-device-counters
+  title: A device that a constraint rules out keeps the counters that it would have drawn
+  component: kube-scheduler
+  versions: [">=1.34,<=1.36.1"]
+  link: docs/faults/rejected-device-counters.md
+  fails:
+    - {scenario: DRA-FUZZ-3, step: is bound}
+
+- id: koordinator-forgotten-port
+  title: A reservation loses its host port when a pod that had the same port goes
+  component: koord-scheduler
+  versions: ["==1.8.0"]
+  link: docs/faults/koordinator-forgotten-port.md
+  fails:
+    - {scenario: RSV-FUZZ-2, step: 'pod "stranger" stays pending'}
+    - {scenario: RSV-FUZZ-3, step: 'pod "stranger" stays pending'}

@@ -3,7 +3,7 @@ Feature: What fuzzing found in DRA
 
   @id:DRA-FUZZ-1
   Scenario: A claim that a finished pod once used is left in peace with its next pod
-    Source: docs/faults/kubernetes-finished-pod-loop.md, and KEP-4381 on releasing the claims of pods that are done,
+    Source: docs/faults/finished-pod-loop.md, and KEP-4381 on releasing the claims of pods that are done,
     https://github.com/kubernetes/enhancements/tree/master/keps/sig-node/4381-dra-structured-parameters
 
     Given a node "worker"
@@ -17,3 +17,37 @@ Feature: What fuzzing found in DRA
     And claim "shared" is reserved for "second"
     When 1 second passes
     Then claim "shared" is untouched
+
+  @id:DRA-FUZZ-2 @needs:partitionable-devices @needs:consumable-capacity
+  Scenario: A shareable device that an earlier claim holds keeps its counters
+    Source: docs/faults/shared-device-counters.md, and KEP-4815,
+    https://github.com/kubernetes/enhancements/tree/master/keps/sig-scheduling/4815-dra-partitionable-devices
+
+    Given a node "worker"
+    And a device class "gpu"
+    And node "worker" has devices sharing "slots=1":
+      | name  | capacity memory | shareable | consumes |
+      | left  | 4Gi             | yes       | slots=1  |
+      | right | 4Gi             | yes       | slots=1  |
+    And a claim "first" for 1 "gpu" device with capacity "memory=4Gi"
+    And a claim "second" for 1 "gpu" device with capacity "memory=4Gi"
+    And pod "a" runs with claim "first"
+    When pod "b" asks for claim "second"
+    Then pod "b" stays pending with "cannot allocate all claims"
+
+  @id:DRA-FUZZ-3 @needs:partitionable-devices
+  Scenario: A device that a constraint rules out draws on no counter
+    Source: docs/faults/rejected-device-counters.md, and KEP-4815,
+    https://github.com/kubernetes/enhancements/tree/master/keps/sig-scheduling/4815-dra-partitionable-devices
+
+    Given a node "worker"
+    And a device class "gpu"
+    And node "worker" has devices sharing "slots=1":
+      | name | numa | consumes |
+      | near | 0    |          |
+      | far  | 1    | slots=1  |
+      | also | 0    | slots=1  |
+    And a claim "pair" for 2 "gpu" devices with the same "numa"
+    When pod "a" asks for claim "pair"
+    Then pod "a" is bound
+    And claim "pair" is allocated "near, also"

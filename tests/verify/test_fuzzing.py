@@ -10,10 +10,10 @@ from schedspec.conformance.fuzzing.campaign import Campaign
 from schedspec.conformance.fuzzing.signatures import Signature, bundled_signatures
 from schedspec.conformance.fuzzing.stage import performer, play
 from schedspec.conformance.known_issues import KnownIssue, Symptom, bundled_known_issues
-from schedspec.errors import SchedulerCrashed
 from schedspec.targets.reference import ReferenceTarget
-from schedspec.verify.batches import Player
+from schedspec.verify.batches import CrashedOn, Player
 from schedspec.verify.generators import FAMILIES, generate
+from schedspec.verify.judging import Difference
 from schedspec.verify.playing import Played
 
 CAPABILITIES = ReferenceTarget().capabilities
@@ -101,13 +101,13 @@ def test_a_crash_is_traced_to_its_case():
 
         def play(self, batch):
             if chosen[5] in batch:
-                raise SchedulerCrashed("panic")
+                raise CrashedOn(Played(batch[-1], difference=Difference("crash", "panic", None)))
             return list(map(Played, batch))
 
     plays = play(Fragile(), chosen, crashes.append)
     assert [played.case for played in plays] == chosen
     assert [played.case for played in plays if played.difference] == [chosen[5]]
-    assert len(crashes) == 4
+    assert len(crashes) == 2  # The two later cases were suspected first, and cleared.
 
 
 def test_the_command_sums_up_and_says_what_it_ran_on(tmp_path, capsys):

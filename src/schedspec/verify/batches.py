@@ -9,7 +9,7 @@ from schedspec.cluster.canary import Canary
 from schedspec.cluster.sandbox import Sandbox
 from schedspec.cluster.teardown import tear_down
 from schedspec.cluster.workspace import Workspace
-from schedspec.errors import ApiError, InputError, StepFailed
+from schedspec.errors import ApiError, InputError, SchedulerCrashed, StepFailed
 from schedspec.kube.pods import KOORD_SCHEDULER
 from schedspec.targets.interface import Target
 from schedspec.verify.cases import Case, Line
@@ -18,6 +18,14 @@ from schedspec.verify.playing import DifferenceFound, Pause, Play, Played, Wait
 
 Performer = Callable[[Sandbox, Target], Callable[[Line], None]]
 """Gives the function that runs steps in a sandbox."""
+
+
+class CrashedOn(SchedulerCrashed):
+    """With the case that most likely brought the crash about."""
+
+    def __init__(self, suspect: Played) -> None:
+        super().__init__(suspect.difference.seen if suspect.difference else "")
+        self.suspect = suspect
 
 
 class SharedCanary:
@@ -47,7 +55,7 @@ class SharedCanary:
 @dataclass
 class _Seat:
     sandbox: Sandbox
-    played: Played
+    play: Play
     pauses: Iterator[Pause]
     pause: Pause | None = "turn"
     """None once the case is over."""
@@ -68,25 +76,34 @@ class Player:
         self._cleanup.close()
 
     def play(self, cases: Sequence[Case]) -> list[Played]:
-        """Raises SchedulerCrashed if the scheduler ends; the next call starts it again."""
+        """Raises CrashedOn if the scheduler ends; the next call starts it again."""
         with self.target.turn(exclusive=False), ExitStack() as cleanup:
             workspace, canary = self._workplace()
             if canary:
                 cleanup.callback(canary.clear)
             witness = SharedCanary(canary)
             seats = [self._seat(case, workspace, witness, cleanup) for case in cases]
-            while active := [seat for seat in seats if seat.pause]:
-                if sum(map(_advance_if_ready, active)):
-                    continue
-                if deadlines := [seat.deadline for seat in active if isinstance(seat.pause, Wait)]:
-                    self.target.check()
-                    workspace.poll(min(deadlines) - workspace.cluster.now())
-                else:
-                    witness.vouch_for([seat.sandbox for seat in active])
-                    for seat in active:
-                        _advance(seat)
-            self.target.check()
-        return [seat.played for seat in seats]
+            try:
+                self._interleave(seats, workspace, witness)
+            except SchedulerCrashed as crash:
+                # Pods are tried in the order in which they were made.
+                workspace.poll(0)
+                suspect = next((seat for seat in seats if seat.play.is_waiting), seats[0])
+                raise CrashedOn(suspect.play.blame(crash)) from None
+        return [seat.play.played for seat in seats]
+
+    def _interleave(self, seats: list[_Seat], workspace: Workspace, witness: SharedCanary) -> None:
+        while active := [seat for seat in seats if seat.pause]:
+            if sum(map(_advance_if_ready, active)):
+                continue
+            if deadlines := [seat.deadline for seat in active if isinstance(seat.pause, Wait)]:
+                self.target.check()
+                workspace.poll(min(deadlines) - workspace.cluster.now())
+            else:
+                witness.vouch_for([seat.sandbox for seat in active])
+                for seat in active:
+                    _advance(seat)
+        self.target.check()
 
     def _seat(self, case: Case, workspace: Workspace, witness: SharedCanary, cleanup: ExitStack) -> _Seat:
         scheduler = KOORD_SCHEDULER if case.koordinator else self.target.capabilities.scheduler_name
@@ -95,7 +112,7 @@ class Player:
             sandbox.cleanup.callback(tear_down, sandbox)
         cleanup.push(sandbox.cleanup)
         play = Play(case, sandbox, self._performer(sandbox, self.target))
-        return _Seat(sandbox, play.played, play.run())
+        return _Seat(sandbox, play, play.run())
 
     def _workplace(self) -> tuple[Workspace, Canary | None]:
         target = self.target
@@ -136,8 +153,10 @@ def _advance(seat: _Seat) -> None:
     except DifferenceFound:
         pass
     except StepFailed as failure:
-        seat.played.difference = Difference("other-state", f"{failure.expected}, but {failure.seen}", None)
+        seat.play.played.difference = Difference(
+            "other-state", f"{failure.expected}, but {failure.seen}", None
+        )
     except (InputError, ApiError) as error:
-        seat.played.invalid = str(error)
+        seat.play.played.invalid = str(error)
     if isinstance(seat.pause, Wait):
         seat.deadline = seat.sandbox.cluster.now() + seat.pause.seconds

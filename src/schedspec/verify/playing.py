@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from schedspec.cluster.sandbox import Sandbox
-from schedspec.errors import InputError
+from schedspec.errors import InputError, SchedulerCrashed
 from schedspec.kube.faults import FAULT_MESSAGE, FaultPoint
 from schedspec.kube.gates import GATES
 from schedspec.kube.objects import Object, dig, name_of
-from schedspec.kube.pods import claim_names, is_placed, rejection_of
+from schedspec.kube.pods import claim_names, is_finished, is_placed, rejection_of
 from schedspec.reference.simulation import simulate
 from schedspec.verify.aftermath import late_differences, users_of
 from schedspec.verify.answers import Answer, Question, State, answer_in, state_of
@@ -61,6 +61,8 @@ class Play:
         """The cluster as it last stood at rest."""
         self._doomed: set[str] = set()
         """The pods that the reference would evict."""
+        self._asked: tuple[list[tuple[str, str]], Line | None] = [], None
+        """What was last put to the scheduler, and the Then for what should come of it."""
 
     def run(self) -> Iterator[Pause]:
         plays = {
@@ -73,6 +75,15 @@ class Play:
             self.played.moves += 1
             self.played.scene = list(self._state.values())
             yield from plays[move.role](move)
+
+    @property
+    def is_waiting(self) -> bool:
+        """The scheduler owes it a verdict."""
+        return not all(map(self._is_decided, self._asked[0]))
+
+    def blame(self, crash: SchedulerCrashed) -> Played:
+        self._record(Difference("crash", str(crash), self._asked[1]))
+        return self.played
 
     def _change(self, move: Move) -> Iterator[Pause]:
         if any((move.kind, name) not in self._state for name in move.names):
@@ -137,16 +148,21 @@ class Play:
         keys = [("Pod", name) for name in move.names]
         pods = [self._sandbox.written[key] for key in keys]
         self.played.scene += pods
-        yield Wait(lambda: all(map(self._is_decided, keys)) and not self._has_room(), 2 * PATIENCE)
-        outcome = [obj for obj in simulate(self.played.scene, self._gates).objects if obj["kind"] == "Pod"]
-        live = [pod for pod in outcome if dig(pod, "status", "phase") != "Succeeded"]
+        outcome = simulate(self.played.scene, self._gates)
+        if outcome.held:
+            raise InputError("the pods name a claim that is not there")
+        live = [obj for obj in outcome.objects if obj["kind"] == "Pod" and not is_finished(obj)]
         bound = sum(map(is_placed, live))
         check = Line("then", f"{bound} pods are scheduled and {len(live) - bound} are not")
+        self._asked = keys, check
+        yield Wait(lambda: all(map(self._is_decided, keys)) and not self._has_room(), 2 * PATIENCE)
         self._check_invariants(check)
         current = self._current()
         waiting = [key for key in keys if key in current and not is_placed(current[key])]
-        if not all(map(self._is_decided, keys)) or self._has_room():
-            refusals = sorted({rejection_of(current[key]) or "no verdict" for key in waiting})
+        if not all(map(self._is_decided, keys)):
+            self._differ(Difference("no-answer", "the scheduler gave no verdict on some", check))
+        if self._has_room():
+            refusals = sorted({rejection_of(current[key]) or "" for key in waiting})
             self._differ(Difference("wrongly-refused", f"some were refused: {'; '.join(refusals)}", check))
         self.played.lines.append(Line("when", "the cluster is stable"))
         yield from self._withdraw(waiting)
@@ -161,6 +177,7 @@ class Play:
         expected = forecast(question)
         if expected.held:
             raise InputError(f"{title(subject)} names a claim that is not there")
+        self._asked = [(move.kind, move.names[0])], outcome_line(subject, expected.answer)
         return question, expected
 
     def _withdraw(self, keys: list[tuple[str, str]]) -> Iterator[Pause]:
@@ -235,6 +252,9 @@ class Play:
         if late := self._late_difference():
             self.played.lines.append(Line("when", "2 seconds pass"))
             difference = late
+        self._record(difference)
+        raise DifferenceFound
+
+    def _record(self, difference: Difference) -> None:
         self.played.difference = difference
         self.played.objects = sum(kind != "Event" for kind, _ in self._sandbox.history.revisions)
-        raise DifferenceFound
