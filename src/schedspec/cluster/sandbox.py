@@ -62,10 +62,8 @@ class Sandbox:
         obj = with_defaults(self._confinable(obj, new=True), self.scheduler, self.naming.namespace)
         key = self.naming.key(kind, name_of(obj))
         metadata = {**_SERVER_METADATA, "name": key.name, "namespace": key.namespace}
-        full = merged(
-            self._narrowing(whole=True).apply(kind, self.naming.expand(obj)),
-            {"apiVersion": served, "metadata": metadata},
-        )
+        narrowed = self._narrowing(whole=True).apply(kind, self.naming.expand(obj))
+        full = merged(narrowed, {"apiVersion": served, "metadata": metadata})
         with self._short_errors():
             is_new_class = ("PriorityClass", dig(obj, "spec", "priorityClassName")) in self.written
             created = create_when_admitted(self.cluster, full) if is_new_class else self.cluster.create(full)
