@@ -8,10 +8,11 @@ from schedspec.cluster.sandbox import Sandbox
 from schedspec.errors import InputError, SchedulerCrashed
 from schedspec.kube.faults import FAULT_MESSAGE, FaultPoint
 from schedspec.kube.gates import GATES
-from schedspec.kube.objects import Object, dig, name_of
-from schedspec.kube.pods import claim_names, is_finished, is_placed, rejection_of
+from schedspec.kube.objects import Object
+from schedspec.kube.pods import is_finished, is_placed, rejection_of
 from schedspec.reference.simulation import simulate
-from schedspec.verify.aftermath import late_differences, users_of
+from schedspec.verify import signs
+from schedspec.verify.aftermath import late_differences
 from schedspec.verify.answers import Answer, Question, State, answer_in, state_of
 from schedspec.verify.cases import Case, Line, Move
 from schedspec.verify.facts import facts_at_rest, facts_of, mismatches
@@ -79,7 +80,7 @@ class Play:
     @property
     def is_waiting(self) -> bool:
         """The scheduler owes it a verdict."""
-        return not all(map(self._is_decided, self._asked[0]))
+        return not signs.is_decided(self._sandbox, *self._asked[0])
 
     def blame(self, crash: SchedulerCrashed) -> Played:
         self._record(Difference("crash", str(crash), self._asked[1]))
@@ -100,11 +101,11 @@ class Play:
     def _ask(self, move: Move) -> Iterator[Pause]:
         question, expected = yield from self._put(move)
         key = move.kind, move.names[0]
-        yield Wait(lambda: self._is_decided(key), 2 * PATIENCE)
-        if (expected.answer.node and not expected.at_once) or self._is_preempting(key):
-            yield Wait(lambda: self._is_seated(key))
+        yield Wait(lambda: signs.is_decided(self._sandbox, key), 2 * PATIENCE)
+        if (expected.answer.node and not expected.at_once) or signs.is_preempting(self._sandbox, key):
+            yield Wait(lambda: signs.is_seated(self._sandbox, key))
         check = outcome_line(question.subject, expected.answer)
-        if not self._is_decided(key):
+        if not signs.is_decided(self._sandbox, key):
             self._differ(Difference("no-answer", "the scheduler gave no verdict", check))
         real = answer_in(self._current(), question)
         difference = judge(question, expected.answer, real)
@@ -127,7 +128,7 @@ class Play:
         self._do(Line("when", f"{FaultPoint.BIND.value} fails"))
         question, expected = yield from self._put(move)
         key = move.kind, move.names[0]
-        yield Wait(lambda: self._is_decided(key), 2 * PATIENCE)
+        yield Wait(lambda: signs.is_decided(self._sandbox, key), 2 * PATIENCE)
         refusal = rejection_of(self._current().get(key, question.subject)) or ""
         check = outcome_line(question.subject, expected.answer)
         if expected.at_once:
@@ -155,13 +156,16 @@ class Play:
         bound = sum(map(is_placed, live))
         check = Line("then", f"{bound} pods are scheduled and {len(live) - bound} are not")
         self._asked = keys, check
-        yield Wait(lambda: all(map(self._is_decided, keys)) and not self._has_room(), 2 * PATIENCE)
+        yield Wait(
+            lambda: signs.is_decided(self._sandbox, *keys) and not signs.has_room(self._sandbox, self._gates),
+            2 * PATIENCE,
+        )
         self._check_invariants(check)
         current = self._current()
         waiting = [key for key in keys if key in current and not is_placed(current[key])]
-        if not all(map(self._is_decided, keys)):
+        if not signs.is_decided(self._sandbox, *keys):
             self._differ(Difference("no-answer", "the scheduler gave no verdict on some", check))
-        if self._has_room():
+        if signs.has_room(self._sandbox, self._gates):
             refusals = sorted({rejection_of(current[key]) or "" for key in waiting})
             self._differ(Difference("wrongly-refused", f"some were refused: {'; '.join(refusals)}", check))
         self.played.lines.append(Line("when", "the cluster is stable"))
@@ -193,11 +197,11 @@ class Play:
         before = facts_of(state)
         expected = facts_at_rest(self._state, state, self._gates) if before and not quiet else before
         self._doomed |= {name for side, name in before.keys() - expected.keys() if side == "pod"}
-        yield Wait(
-            lambda: (
-                self._late_difference() or (facts_of(self._current()) == expected and not self._is_ending())
-            )
-        )
+
+        def is_at_rest() -> bool:
+            return facts_of(self._current()) == expected and not signs.has_terminating_pod(self._sandbox)
+
+        yield Wait(lambda: is_at_rest() or self._late_difference())
         if late := self._late_difference():
             self._differ(late)
         real = facts_of(self._current())
@@ -213,32 +217,8 @@ class Play:
     def _placed_state(self, key: tuple[str, str]) -> Object:
         return next(filter(is_placed, self._sandbox.history.states(*key)))
 
-    def _is_decided(self, key: tuple[str, str]) -> bool:
-        obj = self._sandbox.get(*key)
-        if obj is None:
-            return key in self._sandbox.history.revisions
-        return self._is_seated(key) if is_placed(obj) else rejection_of(obj) is not None
-
-    def _is_ending(self) -> bool:
-        return any("deletionTimestamp" in obj["metadata"] for obj in self._sandbox.objects("Pod"))
-
     def _late_difference(self) -> Difference | None:
         return next(late_differences(self._sandbox.history, self._doomed), None)
-
-    def _is_preempting(self, key: tuple[str, str]) -> bool:
-        return bool(dig(self._sandbox.get(*key), "status", "nominatedNodeName"))
-
-    def _is_seated(self, key: tuple[str, str]) -> bool:
-        """Placed, and the watch of claims has caught up with that."""
-        obj = self._sandbox.get(*key)
-        claims = [self._sandbox.get("ResourceClaim", name) for name in (claim_names(obj) if obj else ())]
-        return obj is not None and is_placed(obj) and all(name_of(obj) in users_of(each) for each in claims)
-
-    def _has_room(self) -> bool:
-        objects = self._sandbox.objects()
-        waiting = {name_of(obj) for obj in objects if obj["kind"] == "Pod" and not is_placed(obj)}
-        after = simulate(objects, self._gates).objects if waiting else ()
-        return any(obj["kind"] == "Pod" and name_of(obj) in waiting and is_placed(obj) for obj in after)
 
     def _do(self, line: Line) -> None:
         self.played.lines.append(line)
