@@ -131,6 +131,17 @@ Feature: Pods that choose their reservation
       When pod "a" labelled "app=web" requiring a reservation despite "team=ml:NoSchedule" asks for 1 cpu
       Then pod "a" is bound using reservation "slot"
 
+    @id:RSV-TAINT-6
+    Scenario: The reason that a pod is given follows the reservation
+      Given an available reservation "slot" of 4 cpu for pods labelled "app=web", tainted "team=ml:NoSchedule"
+      When pod "a" labelled "app=web" requiring a reservation asks for 1 cpu
+      Then pod "a" stays pending with "untolerated taint"
+      When reservation "slot" is patched:
+        """
+        spec: {unschedulable: true}
+        """
+      Then pod "a" stays pending with "1 Reservation(s) is unschedulable"
+
     @id:RSV-DETAIL-10
     Scenario: A taint means nothing to an owner with no affinity
       Given an available reservation "slot" of 4 cpu for pods labelled "app=web", tainted "team=ml:NoSchedule"
