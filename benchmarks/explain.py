@@ -3,7 +3,6 @@
 python -m benchmarks.explain
 """
 
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import schedspec
-from benchmarks.simulate import RUNS, launch
+from benchmarks.simulate import launch
 from benchmarks.workloads import DRIVER, SMALL, two_gpus
 from schedspec.kube import builders
 from schedspec.kube.manifests.snapshots import write_snapshot
@@ -42,9 +41,8 @@ def measure(pods: int = PODS) -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
         snapshot = Path(folder, "snapshot.json")
         write_snapshot(snapshot, cluster(pods))
-        command = [sys.executable, "-m", "schedspec", "explain", "asking-0", "-f", str(snapshot)]
-        runs = sorted(launch(command, Path(folder, "answer.txt")) for _ in range(RUNS))
-        return [Row("schedspec explain", next(iter(QUESTIONS)), *runs[RUNS // 2]), *_in_python(snapshot)]
+        timing = launch(["explain", "asking-0", "-f", snapshot], Path(folder, "answer.txt"))
+        return [Row("schedspec explain", next(iter(QUESTIONS)), *timing), *_in_python(snapshot)]
 
 
 def cluster(pods: int) -> Iterator[Object]:

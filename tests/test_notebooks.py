@@ -35,5 +35,7 @@ def test_its_outputs_are_of_one_whole_run_and_of_no_machine(path):
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
     outputs = [output for cell in cells for output in cell.outputs]
     assert [each for each in outputs if each.output_type == "error" or each.get("name") == "stderr"] == []
+    bundles = [each.get("data", {}) for each in outputs]
+    assert all("text/html" in each for each in bundles if "image/svg+xml" in each), "hidden until trusted"
     # A picture's base64 may spell anything.
     assert not OF_A_MACHINE.search(re.sub(r"base64,[\w+/=]+", "", path.read_text(encoding="utf-8")))

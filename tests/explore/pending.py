@@ -219,6 +219,19 @@ STOCK = {
         ["none is on any node"],
         ["Drop its required podAffinity"],
     ),
+    "a selector that works is no reason": Pending(
+        [
+            node(),
+            node("b", allocatable={"cpu": "16"}),
+            pod(asks={"cpu": "9", "memory": "1Ti"}, nodeSelector={HOST: "a"}),
+        ],
+        "node-resources",
+        [],
+        [
+            "Ask for no more than 8 cpu and 64Gi memory",
+            f"Drop {HOST}=a from its nodeSelector, and ask for no more than 64Gi memory",
+        ],
+    ),
     "one obstacle behind another": Pending(
         [node(unschedulable=True), pod(cpu="9")],
         "cordoned",
@@ -411,7 +424,9 @@ DEVICES = {
             *wanting(ask("x", f"{GPU}.index == 3"), ask("y"), ask("z", f"{GPU}.index > 2")),
         ],
         "conflict",
-        ['requests "x" and "z" of claim "p" each fit alone, but need 2 devices between them from the same 1'],
+        [
+            '"x" and "z" of claim "p" each fit alone, but together need 2 devices and have only 1 to choose from'
+        ],
         ['Drop request "z" from claim "p"'],
     ),
     "a counter conflicts": Pending(

@@ -207,6 +207,11 @@ def test_two_refusals_disagree_only_over_a_cause(message, differs):
     assert (answer.scheduler_message, bool(answer.disagreement)) == (message, differs)
 
 
+def test_a_failed_binding_is_no_disagreement():
+    answer = explain(dumped([node(), pod()], 'running Bind plugin "DefaultBinder": denied'), P, Source())
+    assert (answer.disagreement, "failed to bind" in answer.warnings[0]) == (None, True)
+
+
 def test_a_scheduler_that_has_spoken_is_served_though_not_modelled():
     answer = explain(dumped([node(), pod(cpu="9", schedulerName="volcano")], "no room"), P, Source())
     assert (answer.reasons[0].code, answer.warnings[0][:38]) == (

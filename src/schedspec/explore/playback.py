@@ -67,7 +67,12 @@ class Playback:
         back, forth = widgets.Button(description="Back"), widgets.Button(description="Next")
         back.on_click(lambda _: setattr(slider, "value", slider.value - 1))
         forth.on_click(lambda _: setattr(slider, "value", slider.value + 1))
-        return widgets.VBox([widgets.HBox([back, forth, slider]), view])
+
+        class Stepper(widgets.VBox):  # type: ignore[misc]
+            def __repr__(self) -> str:
+                return "<A slider through the scenario's steps: run this cell to use it>"
+
+        return Stepper([widgets.HBox([back, forth, slider]), view])
 
     def frame(self, number: int) -> str:
         """The widget's HTML for one step."""

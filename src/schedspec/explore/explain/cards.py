@@ -50,8 +50,10 @@ def cardless(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[
     holders = {
         key: shares for key, shares in holders.items() if any(slot[0] == request.type for slot in shares)
     }
-    found = f"only {len(roomy)} of its {len(cards)}" if roomy else f"none of its {len(cards)}"
-    found = f"the node has room for that on {found}" if cards else "the node's Device lists none"
+    part = f"only {len(roomy)}" if roomy else "none"
+    found = f"{part} of the node's {len(cards)} {'have' if len(roomy) > 1 else 'has'} that"
+    if len(cards) <= 1 and not roomy:
+        found = "the node's only one has less" if cards else "the node's Device lists none"
     needed = f"{counted(request.devices, f'{request.type} card')} with {_share_text(request.each)} free"
     reason = Reason(
         code="cards",

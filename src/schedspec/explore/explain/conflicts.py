@@ -52,7 +52,8 @@ def conflict(wants: Wants, funnels: Sequence[Sequence[Funnel]]) -> Finding:
     drawn = sorted({counter for device in pool for counter in device.counters})
     counters = _needed(drawn, lambda some: not wants.fit(reduced, _enforcing(wants.inventory, some)))
 
-    reason = Reason(code="conflict", summary=_summary(wants, requests, constraints, counters, pool))
+    needed = sum(funnel_of[option].needed for option in options)
+    reason = Reason(code="conflict", summary=_summary(wants, requests, constraints, counters, pool, needed))
     if len(options) > 1 and len({tuple(devices) for devices in candidates.values()}) == 1:
         reason.details.append(f"Each can use {listed(device.id.name for device in pool)}.")
     elif len(options) > 1:
@@ -125,6 +126,7 @@ def _summary(
     constraints: list[Constraint],
     counters: list[CounterId],
     pool: list[Device],
+    needed: int,
 ) -> str:
     firsts = [request[0] for request in requests]
     if len(firsts) > 1 and len({each.claim for each in firsts}) == 1:
@@ -137,9 +139,8 @@ def _summary(
     condition = f" with {listed(limits)}" * bool(limits) + f" within the counters of {listed(sets)}" * bool(
         sets
     )
-    counts = [option.count for request in requests for option in request]
-    is_exact = len(counts) == len(requests) and None not in counts
-    total = counted(sum(filter(None, counts)), "device") if is_exact else "devices"
+    has_choice = any(len(request) > 1 for request in requests)
+    total = "devices" if has_choice else counted(needed, "device")
     if len(requests) == 1:
         return f"{who} needs {total}{condition}, and no such combination is among the {len(pool)} available"
     if condition:
@@ -147,7 +148,9 @@ def _summary(
     if any(map(Ledger(wants.inventory, wants.view).is_shareable, pool)):
         supply = counted(len(pool), "available device")
         return f"{who} each fit alone, but together need more than the {supply} can give"
-    return f"{who} each fit alone, but need {total} between them from the same {len(pool)}"
+    if has_choice:
+        return f"{who} each fit alone, but compete for the same {counted(len(pool), 'device')}"
+    return f"{who} each fit alone, but together need {total} and have only {len(pool)} to choose from"
 
 
 def _candidates_text(wants: Wants, option: Option, funnel: Funnel, devices: list[Device]) -> str:

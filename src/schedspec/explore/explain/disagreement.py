@@ -38,6 +38,10 @@ def _causes(message: str) -> set[str]:
     return causes - {""}
 
 
+def failed_to_bind(message: str) -> bool:
+    return bool(re.match(r"running (Reserve|Permit|PreBind|Bind) plugin", message))
+
+
 def disagreement(real: str, model: str, outcome: str | None) -> str | None:
     """`outcome` is what the model would do with the pod, if not refuse it."""
     if outcome:

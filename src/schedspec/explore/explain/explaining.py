@@ -1,18 +1,17 @@
 """Puts one question to the model, and assembles the answer."""
 
 from collections.abc import Callable, Iterable, Sequence
-from math import inf
 from typing import NamedTuple
 
 from schedspec.explore.explain import held
-from schedspec.explore.explain.case import Case, Cost, Finding
+from schedspec.explore.explain.case import Case, Finding
 from schedspec.explore.explain.changes import deleting
 from schedspec.explore.explain.devices import request_funnels
 from schedspec.explore.explain.diagnosis import Rejections, before_the_queue, diagnose, rejections
-from schedspec.explore.explain.disagreement import disagreement, fitting
+from schedspec.explore.explain.disagreement import disagreement, failed_to_bind, fitting
 from schedspec.explore.explain.effort import timeout_warnings
 from schedspec.explore.explain.explanation import Explanation, KnownFault, Reason, State
-from schedspec.explore.explain.fixes import Way, run, smallest, ways_past
+from schedspec.explore.explain.fixes import pursue, run
 from schedspec.explore.explain.placement import placement_of
 from schedspec.explore.explain.reservations import reservation_notes
 from schedspec.explore.explain.sweep import sweep
@@ -38,8 +37,6 @@ from schedspec.reference.simulation import still_cluster
 KnownFaults = Callable[[str], Iterable[KnownFault]]
 """Gives those of a Kubernetes release, or of all releases for an empty text."""
 
-_MOST_FIXES = 4
-_FINDINGS_PURSUED = 6
 _STALE = "Its message may be older than the objects, or it may be configured otherwise."
 
 
@@ -179,7 +176,7 @@ class _Inquiry:
         answer = self._answer
         if placement := run(case, node):
             answer.node = placement.node
-            self.conclude("schedulable", f"is not placed yet, but fits on {placement.text}")
+            self.conclude("schedulable", f"is pending, though it fits on {placement.text}")
             return f"places it on {placement.text}"
         with case.changed([]):
             case.cluster.schedule(case.key)
@@ -190,16 +187,16 @@ class _Inquiry:
         return None
 
     def _pursue(self, case: Case, findings: list[Finding]) -> None:
-        """An obstacle with a short way past it says more than one without, such as a node with no GPU at all."""
-        pursued = _FINDINGS_PURSUED if self._with_fixes else 0
-        ways = [ways_past(case, finding) if rank < pursued else [] for rank, finding in enumerate(findings)]
-        ranked = sorted(zip(map(_distance, ways), findings, strict=True), key=lambda pair: pair[0])
-        self._answer.reasons = [finding.reason for _, finding in ranked]
-        self._answer.fixes = smallest([way for each in ways for way in each], _MOST_FIXES)
+        if self._with_fixes:
+            findings, self._answer.fixes = pursue(case, findings)
+        self._answer.reasons = [finding.reason for finding in findings]
 
     def _warn_of_timeout(self, case: Case, nodes: list[NodeInfo]) -> None:
         if self._with_fixes and nodes and PLUGIN_NAME in case.attempt:
             self._answer.warnings += timeout_warnings(case, nodes, self._source.kubernetes)
+
+    def _faults(self) -> Iterable[KnownFault]:
+        return self._source.known_faults(self._source.kubernetes) if self._source.known_faults else ()
 
     def _compare(self, case: Case, outcome: str | None) -> None:
         answer, source, real = self._answer, self._source, self._answer.scheduler_message
@@ -209,9 +206,13 @@ class _Inquiry:
                 answer.warnings.append(
                     f"{scheduler} has written nothing on it and placed no pod. Is it running?"
                 )
+        elif outcome and failed_to_bind(real):
+            answer.warnings.append(
+                "The scheduler found it a node too, and then failed to bind it. It will try again."
+            )
+            answer.known_issues = fitting(case, real, self._faults())
         elif difference := disagreement(real, answer.model_message or "", outcome):
-            faults = source.known_faults(source.kubernetes) if source.known_faults else ()
-            answer.known_issues = fitting(case, real, faults)
+            answer.known_issues = fitting(case, real, self._faults())
             if "timed out" in real:
                 difference += (
                     " The scheduler gave up its search for devices, where the model finished its own."
@@ -219,14 +220,6 @@ class _Inquiry:
             elif not answer.known_issues:
                 difference += f" {_STALE}"
             answer.disagreement = difference
-
-
-def _distance(ways: list[Way]) -> tuple[float, bool]:
-    """The fewest steps, and whether the pod would then have to make do with less."""
-    distances = (
-        (len(way.remedies), any(step.cost == Cost.CONCESSION for step in way.remedies)) for way in ways
-    )
-    return min(distances, default=(inf, True))
 
 
 def _rejected_by_dra_or_later(case: Case, rejected: Rejections) -> list[NodeInfo]:

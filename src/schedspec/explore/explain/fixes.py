@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from itertools import islice
+from math import inf
 from typing import NamedTuple
 
-from schedspec.explore.explain.case import Case, Finding, Remedy
+from schedspec.explore.explain.case import Case, Cost, Finding, Remedy
 from schedspec.explore.explain.changes import Change, setting
 from schedspec.explore.explain.diagnosis import before_the_queue, diagnose, rejections
 from schedspec.explore.explain.explanation import Fix
@@ -13,6 +14,8 @@ from schedspec.explore.explain.placement import Placement, placement_of
 from schedspec.explore.explain.sweep import sweep
 from schedspec.explore.explain.words import sentence
 
+_MOST_FIXES = 4
+_FINDINGS_PURSUED = 6
 _MOST_STEPS = 6
 _BRANCHES = 3
 _TRIALS_PER_FINDING = 24
@@ -95,8 +98,26 @@ def _obstacles(case: Case, node: str | None) -> list[Finding]:
     return diagnose(case, rejections(case, sweep(case).statuses))[:2]
 
 
-def ways_past(case: Case, finding: Finding) -> list[Way]:
-    return [_trimmed(case, way) for way in _Search().ways(case, finding)]
+def pursue(case: Case, findings: Sequence[Finding]) -> tuple[list[Finding], list[Fix]]:
+    """The findings, most telling first, and the fixes.
+
+    An obstacle with a short way past it says more than one without, such as a node with no GPU at all. That
+    the pod's own selector rules a node out says least.
+    """
+    ways = [
+        [_trimmed(case, way) for way in _Search().ways(case, finding)] if rank < _FINDINGS_PURSUED else []
+        for rank, finding in enumerate(findings)
+    ]
+    is_selective = bool(findings) and findings[0].reason.code != "node-affinity"
+
+    def distance(pair: tuple[Finding, list[Way]]) -> tuple[bool, float, bool]:
+        steps = (
+            (len(way.remedies), any(each.cost == Cost.CONCESSION for each in way.remedies)) for way in pair[1]
+        )
+        return is_selective and pair[0].reason.code == "node-affinity", *min(steps, default=(inf, True))
+
+    ranked = sorted(zip(findings, ways, strict=True), key=distance)
+    return [finding for finding, _ in ranked], _smallest([way for each in ways for way in each])
 
 
 def _trimmed(case: Case, way: Way) -> Way:
@@ -116,11 +137,11 @@ def _trimmed(case: Case, way: Way) -> Way:
     return way
 
 
-def smallest(ways: Sequence[Way], most: int) -> list[Fix]:
+def _smallest(ways: Sequence[Way]) -> list[Fix]:
     """The cheapest, less any that only adds to another, or has two steps more than the shortest."""
     kept: list[Way] = []
     for way in sorted(ways, key=lambda way: (len(way.remedies), way.cost)):
         is_roundabout = kept and len(way.remedies) > len(kept[0].remedies) + 1
         if not is_roundabout and not any(map(way.includes, kept)):
             kept.append(way)
-    return [way.fix() for way in sorted(kept, key=lambda way: way.cost)[:most]]
+    return [way.fix() for way in sorted(kept, key=lambda way: way.cost)[:_MOST_FIXES]]

@@ -29,10 +29,10 @@ class Line(NamedTuple):
 def outline(answer: Explanation) -> Iterator[Line]:
     if answer.disagreement:
         yield Line("alert", f"The scheduler and the model disagree. {answer.disagreement}")
-        for issue in answer.known_issues:
-            yield Line(
-                "alert", f"A known issue fits: {issue.title} ({' or '.join(issue.versions)}), {issue.link}"
-            )
+    for issue in answer.known_issues:
+        yield Line(
+            "alert", f"A known issue fits: {issue.title} ({' or '.join(issue.versions)}), {issue.link}"
+        )
     yield Line("verdict", answer.verdict)
     yield from (Line("alert", warning) for warning in answer.warnings)
     if answer.scheduler_message:
@@ -40,7 +40,7 @@ def outline(answer: Explanation) -> Iterator[Line]:
     if answer.model_message and (answer.disagreement or not answer.scheduler_message):
         yield from (Line("heading", "A scheduler would say"), Line("quote", answer.model_message))
     yield from _reasons(answer.reasons)
-    if answer.funnels:
+    if answer.funnels and answer.state == "pending":
         yield Line("funnels")
     if answer.reservations:
         yield Line("heading", "Reservations")

@@ -31,7 +31,12 @@ def _block(answer: Explanation, line: Line) -> str:
         case "verdict":
             return f'<div style="{_BOX.format(_ACCENTS.get(answer.state, _CAUTION))}"><b>{_inline(line.text)}</b></div>'
         case "alert":
-            return f'<div style="{_BOX.format(_CAUTION)}">{_inline(line.text)}</div>'
+            text = _inline(line.text)
+            for link in {
+                escape(each.link) for each in answer.known_issues if each.link.startswith("https://")
+            }:
+                text = text.replace(link, f'<a href="{link}">{link}</a>')
+            return f'<div style="{_BOX.format(_CAUTION)}">{text}</div>'
         case "heading":
             return f'<div style="margin:12px 0 2px"><b>{escape(line.text)}</b></div>'
         case "funnels":
@@ -43,12 +48,11 @@ def _list(lines: list[Line]) -> str:
     items: list[str] = []
     for role, text in lines:
         if role == "detail":
-            items[-1] += f'<div style="opacity:.75">{_inline(text)}</div>'
+            items[-1] += f'<div style="opacity:.8;padding-left:1em">{_inline(text)}</div>'
         elif role == "hint":
-            items[-1] += f"<div><i>Hint:</i> {_inline(text)}</div>"
+            items[-1] += f'<div style="padding-left:1em"><b>Hint:</b> {_inline(text)}</div>'
         else:
             items.append(_inline(text))
+    entries = "".join(f'<li style="margin-bottom:4px">{item}</li>' for item in items)
     tag = "ol" if lines[0].role == "fix" else "ul"
-    return (
-        f'<{tag} style="margin:0;padding-left:1.6em">{"".join(f"<li>{item}</li>" for item in items)}</{tag}>'
-    )
+    return f'<{tag} style="margin:0;padding-left:1.6em">{entries}</{tag}>'

@@ -35,9 +35,8 @@ def funnel_picture(funnels: Sequence[Funnel]) -> Picture:
         canvas.line(MARGIN, y + 7, WIDTH - MARGIN, y + 7)
         y = _stages(canvas, funnel, y + 16) + 24
     if funnels:
-        canvas.legend(
-            y - 2, [("used", "left"), ("blocked", "lost at this stage"), ("cross", "where it falls short")]
-        )
+        short = [("cross", "where it falls short")] * any(not each.stages[-1].nodes for each in shown)
+        canvas.legend(y - 2, [("used", "left"), ("blocked", "lost at this stage"), *short])
     return canvas.picture(y + 14)
 
 

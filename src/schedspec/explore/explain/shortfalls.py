@@ -114,7 +114,7 @@ class Shortfall:
         part = (
             "the only free one"
             if self._reached == 1
-            else f"{len(self._dropped)} of the {self._reached} free ones"
+            else f"{len(self._dropped) if self._left else 'all'} of the {self._reached} free ones"
         )
         verb = "has" if len(self._dropped) == 1 else "have"
         return (

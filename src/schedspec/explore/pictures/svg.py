@@ -92,6 +92,10 @@ class Picture:
             f'<img style="max-width:100%" alt="{escape(self.title)}" src="data:image/svg+xml;base64,{data}">'
         )
 
+    def _repr_html_(self) -> str:
+        # JupyterLab shows no bare SVG in a notebook that has not been run or trusted, such as a fresh clone's.
+        return self.html()
+
     def _repr_svg_(self) -> str:
         return self.svg
 
