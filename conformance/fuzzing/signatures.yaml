@@ -77,6 +77,10 @@
   symptoms: [wrongly-refused, other-devices]
   given: [counters, distinct]
 
+- issue: kubernetes-rejected-device-counters
+  symptoms: [wrongly-refused, other-devices]
+  given: [counters, taints]
+
 - issue: kubernetes-133705
   symptoms: [wrongly-refused, other-devices]
   given: [shareable]

@@ -128,5 +128,5 @@ class KoordinatorScript(Script):
         self.change(f'gpu card 0 of node "{self.pick(*self.made["node"])}" becomes {health}')
 
     def _cordon(self) -> None:
-        state = self.pick("cordoned", 'tainted "down:NoSchedule"')
+        state = self.pick("cordoned", f'tainted "down-{len(self.moves)}:NoSchedule"')
         self.change(f'node "{self.pick(*self.made["node"])}" becomes {state}')
