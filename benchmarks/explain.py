@@ -23,7 +23,7 @@ _ATTRIBUTES = f'device.attributes["{DRIVER}"]'
 QUESTIONS = {
     "every GPU is taken": ("in-use", SMALL, f'{_ATTRIBUTES}.model == "a100"'),
     "no GPU passes the selector": ("selector", SMALL, f"{_ATTRIBUTES}.index > 7"),
-    "a misspelt attribute": ("selector-error", SMALL, f'{_ATTRIBUTES}.modle == "a100"'),
+    "a misspelt attribute": ("selector", SMALL, f'{_ATTRIBUTES}.modle == "a100"'),
     "too much cpu": ("node-resources", {"cpu": "14"}, None),
 }
 """The reason that each must get, its requests and its selector."""

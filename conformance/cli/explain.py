@@ -1,5 +1,7 @@
 """`schedspec explain`."""
 
+import atexit
+import gc
 import os
 import sys
 from enum import StrEnum
@@ -52,6 +54,7 @@ def command(
     Reads files, or with --context your cluster, to which it writes nothing.
     """
     Explorer.known_faults = known_faults
+    atexit.register(gc.freeze)  # Or Python spends a second taking a large cluster apart as it exits.
     with collector_paused():
         in_path = pod.partition("/")[0] if "/" in pod else None
         cluster = Explorer.of(_read([*(files or ()), *(more_files or ())], settings, namespace or in_path))

@@ -76,3 +76,11 @@ def test_a_snapshot_hit_by_a_known_issue_names_it(tmp_path, capsys):
     assert "141829" in capsys.readouterr().out
     assert "141829" in schedspec.load(tmp_path / "prod.json").explain("p").known_issues[0].id
     assert not any("141829" in fault.id for fault in known_faults("1.20.0"))
+
+
+def test_a_context_is_only_read(proxy, corner, capsys):
+    corner.create(corner.pod("p"))
+    options = ["-n", corner.name, "--context", "schedspec", "--kubeconfig", str(proxy.kubeconfig)]
+    assert main(["explain", "p", *options]) == 0
+    assert 'is ignored: it names the scheduler "nobody"' in capsys.readouterr().out
+    assert {request.split()[0] for request in proxy.requests} == {"GET"}

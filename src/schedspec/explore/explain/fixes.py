@@ -114,7 +114,8 @@ def pursue(case: Case, findings: Sequence[Finding]) -> tuple[list[Finding], list
         steps = (
             (len(way.remedies), any(each.cost == Cost.CONCESSION for each in way.remedies)) for way in pair[1]
         )
-        return is_selective and pair[0].reason.code == "node-affinity", *min(steps, default=(inf, True))
+        fewest, concedes = min(steps, default=(inf, True))
+        return is_selective and pair[0].reason.code == "node-affinity", fewest, concedes
 
     ranked = sorted(zip(findings, ways, strict=True), key=distance)
     return [finding for finding, _ in ranked], _smallest([way for each in ways for way in each])
