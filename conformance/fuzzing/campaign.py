@@ -79,7 +79,7 @@ class Campaign:
             self.tally.known[issue] += 1
         else:
             self.tally.crashes += 1
-            self._say(str(crash))
+            self._say(str(crash) if self.tally.crashes == 1 else " ".join(str(crash).splitlines()[:2]))
 
     def _issue_behind(self, log: str) -> str | None:
         patterns = ((issue.id, fail.crash) for issue in self._issues for fail in issue.fails)

@@ -11,12 +11,12 @@
 
 - issue: koordinator-host-port
   symptoms: [host-port-twice]
-  seen: pod "[^"]*" and pod
+  seen: but pod
   given: [former owner]
 
 - issue: koordinator-host-port
   symptoms: [host-port-twice]
-  seen: pod "[^"]*" and pod
+  seen: but pod
   given: [reservation]
 
 - issue: koordinator-forgotten-port

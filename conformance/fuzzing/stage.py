@@ -24,7 +24,7 @@ def performer(sandbox: Sandbox, target: Target) -> Callable[[Line], None]:
 def play(player: Player, cases: Sequence[Case], on_crash: Callable[[SchedulerCrashed], None]) -> list[Played]:
     """After a crash the suspect is played alone, and the others without it.
 
-    `on_crash` hears of each crash that its suspect does not bring about again.
+    If it does not bring the crash about again, `on_crash` is told, and the others are played in two halves.
     """
     # The reference gives each batch a new cluster, and is quickest when that is small.
     size = BATCH if player.target.capabilities.is_real else 1
@@ -41,9 +41,12 @@ def play(player: Player, cases: Sequence[Case], on_crash: Callable[[SchedulerCra
             return [crash.suspect]
         index = next(index for index, case in enumerate(cases) if case is crash.suspect.case)
         (alone,) = play(player, [cases[index]], on_crash)
+        rest = [*cases[:index], *cases[index + 1 :]]
+        parts = [rest]
         if not alone.difference or alone.difference.symptom != "crash":
             on_crash(crash)
-        others = play(player, [*cases[:index], *cases[index + 1 :]], on_crash)
+            parts = [rest[: len(rest) // 2], rest[len(rest) // 2 :]]
+        others = [played for part in parts for played in play(player, part, on_crash)]
         return [*others[:index], alone, *others[index:]]
 
 

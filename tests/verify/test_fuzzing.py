@@ -107,7 +107,7 @@ def test_a_crash_is_traced_to_its_case():
     plays = play(Fragile(), chosen, crashes.append)
     assert [played.case for played in plays] == chosen
     assert [played.case for played in plays if played.difference] == [chosen[5]]
-    assert len(crashes) == 2  # The two later cases were suspected first, and cleared.
+    assert len(crashes) == 2  # Cases 7 and 6 were suspected first, and cleared.
 
 
 def test_the_command_sums_up_and_says_what_it_ran_on(tmp_path, capsys):

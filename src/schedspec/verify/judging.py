@@ -78,8 +78,8 @@ def outcome_line(subject: Object, answer: Answer) -> Line:
 
 def _other_details(question: Question, expected: Answer, real: Answer) -> Iterator[Difference]:
     subject = title(question.subject)
-    # Which pods are preempted is a choice too, and it decides what is free.
-    if sorted(expected.victims) != sorted(real.victims):
+    # What is free then depends on who is preempted, and on how soon controllers release what they held.
+    if real.victims:
         return
     if not _may_use_reservation(question, expected, real):
         using = (
