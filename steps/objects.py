@@ -51,7 +51,10 @@ def _manifest(document: Any) -> Object:
 
 
 def _create_all(context: Context, objects: list[Object]) -> None:
-    for obj in objects:
+    # Counters follow their devices, so that no other sandbox sees their pool incomplete.
+    slices = (obj for obj in objects if obj["kind"] == "ResourceSlice")
+    counters_last = iter(sorted(slices, key=lambda piece: bool(dig(piece, "spec", "sharedCounters"))))
+    for obj in (next(counters_last) if obj["kind"] == "ResourceSlice" else obj for obj in objects):
         if obj["kind"] != "Namespace":
             context.create(obj)
         if obj["kind"] == "PodDisruptionBudget":

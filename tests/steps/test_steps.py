@@ -111,3 +111,15 @@ def test_a_day_passes_only_on_the_virtual_clock(local_target):
         assert context.sandbox.cluster.now() == before + 86400
     with new_context(local_target) as context, pytest.raises(InputError, match="back-date"):
         play(context, "When 86400 seconds pass")
+
+
+def test_a_drivers_counters_may_come_before_its_devices(tmp_path):
+    pool = "driver: a.example.com, nodeName: n1, pool: {name: n1, generation: 1, resourceSliceCount: 2}"
+    head = "---\napiVersion: resource.k8s.io/v1\nkind: ResourceSlice\n"
+    (tmp_path / "pool.yaml").write_text(
+        f"{head}metadata: {{name: a}}\nspec: {{{pool}, sharedCounters: [{{name: s, counters: {{c: {{value: 1}}}}}}]}}\n"
+        f"{head}metadata: {{name: b}}\nspec: {{{pool}, devices: [{{name: d0}}]}}\n"
+    )
+    with new_context(folder=tmp_path) as context:
+        play(context, 'Given the objects in "pool.yaml"')
+        assert [name for _, name in context.sandbox.written] == ["b", "a"]
