@@ -81,6 +81,10 @@
   symptoms: [wrongly-refused, other-devices]
   given: [counters, taints]
 
+- issue: kubernetes-all-skips-full-device
+  symptoms: [wrongly-placed, other-devices]
+  given: [all, shareable]
+
 - issue: kubernetes-133705
   symptoms: [wrongly-refused, other-devices]
   given: [shareable]

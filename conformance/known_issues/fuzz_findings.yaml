@@ -24,6 +24,14 @@
   fails:
     - {scenario: DRA-FUZZ-3, step: is bound}
 
+- id: kubernetes-all-skips-full-device
+  title: All leaves out a shareable device that is full
+  component: kube-scheduler
+  versions: [">=1.36,<=1.36.1"]
+  link: docs/faults/all-skips-full-device.md
+  fails:
+    - {scenario: DRA-FUZZ-4, step: stays pending}
+
 - id: koordinator-forgotten-port
   title: A reservation loses its host port when a pod that had the same port goes
   component: koord-scheduler

@@ -51,3 +51,20 @@ Feature: What fuzzing found in DRA
     When pod "a" asks for claim "pair"
     Then pod "a" is bound
     And claim "pair" is allocated "near, also"
+
+  @id:DRA-FUZZ-4 @needs:consumable-capacity
+  Scenario: All is refused while one of the shareable devices is full
+    Source: docs/faults/all-skips-full-device.md, and the API's description of allocationMode,
+    https://kubernetes.io/docs/reference/kubernetes-api/workload-resources/resource-claim-v1/
+
+    Given a node "worker"
+    And a device class "gpu"
+    And node "worker" has devices:
+      | name  | capacity memory | shareable |
+      | left  | 4Gi             | yes       |
+      | right | 4Gi             | yes       |
+    And a claim "one" for 1 "gpu" device with capacity "memory=4Gi"
+    And a claim "every" for all "gpu" devices with capacity "memory=1Gi"
+    And pod "a" runs with claim "one"
+    When pod "b" asks for claim "every"
+    Then pod "b" stays pending with "cannot allocate all claims"
