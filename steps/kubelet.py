@@ -2,9 +2,9 @@
 
 from schedspec.cluster import evidence
 from schedspec.cluster.helpers import worker_names
-from schedspec.cluster.narrowing import RUN_LABEL
+from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.errors import InputError
-from schedspec.kube.objects import Object, dig, labels_of, revision_of
+from schedspec.kube.objects import Object, dig, revision_of
 from schedspec.kube.pods import is_placed
 
 from .context import Context
@@ -17,7 +17,8 @@ def borrow_worker(context: Context, name: str) -> None:
     sandbox = context.sandbox
     if sandbox.capabilities.lacks(["kubelet"]):
         raise InputError("this target has no real workers: tag the scenario @needs:kubelet")
-    real = worker_names(node for node in sandbox.cluster.list("Node") if RUN_LABEL not in labels_of(node))
+    nodes = sandbox.cluster.list("Node")
+    real = worker_names(node for node in nodes if dig(node, "status", "nodeInfo", "kubeletVersion"))
     if not (free := real - set(sandbox.naming.real_nodes.values())):
         raise InputError(f"the cluster has no more than {len(real)} real worker")
     sandbox.adopt(min(free), name)
@@ -28,7 +29,7 @@ def is_running(context: Context, name: str) -> None:
     """Its kubelet reports that all of its containers run."""
     sandbox = context.sandbox
     evidence.placed(sandbox, "Pod", name)
-    if not sandbox.until(lambda: _all_in(sandbox.get("Pod", name), "running")):
+    if not sandbox.until(lambda: _all_in(sandbox.get("Pod", name), "running"), TIMEOUTS.start):
         seen = f"its containers are {_states(sandbox.get('Pod', name))}"
         evidence.fail(sandbox, "Pod", name, f'pod "{name}" is running', seen)
 

@@ -61,6 +61,8 @@ def post_rendered(objects: list[Object], image: str, spec: ProgramSpec) -> list[
             # The chart always pulls, which would pass over an image that has been loaded into kind.
             container |= {"image": image, "imagePullPolicy": "IfNotPresent"}
             container["args"] += spec.gate_flags({})
+            # Kubelets set this label, so the scheduler's own pod keeps off synthetic nodes.
+            obj["spec"]["template"]["spec"]["nodeSelector"] = {"kubernetes.io/os": "linux"}
             obj["spec"] |= {"replicas": 1, "strategy": {"type": "Recreate"}}
         elif obj["kind"] == "ConfigMap" and name_of(obj) == f"{KOORD_SCHEDULER}-config":
             for name, text in obj["data"].items():
