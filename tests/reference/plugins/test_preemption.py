@@ -77,11 +77,11 @@ def test_the_nominated_node_is_kept_for_the_preemptor_while_its_victim_ends():
     assert "nominatedNodeName" not in cluster.get(key("p"))["status"]
 
 
-def test_a_higher_pod_takes_over_a_nomination():
+def test_a_nomination_stays_if_the_higher_pod_needs_no_further_victim():
     cluster = given(*CLASSES, node("a"), pod("low", "8", terminationGracePeriodSeconds=30))
     cluster.given(ranked("middle", 5, "8")).given(ranked("high", 9, "8"))
     assert [cluster.get(key(name))["status"].get("nominatedNodeName") for name in ("middle", "high")] == [
-        None,
+        "a",
         "a",
     ]
 

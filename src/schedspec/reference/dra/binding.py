@@ -146,10 +146,10 @@ class ClaimBinding(ReservePlugin, PreBindPlugin):
     def _poll(self, attempt: Attempt, since: float) -> Readiness:
         now, outcome = self.handle.clock.now, READY
         for key in map(key_of, attempt.claims):
-            claim = self.store.get(key)
-            if not claim or not claims.allocation_of(claim):
-                return Readiness("error", f"claim {key.namespace}/{key.name} got deallocated in the meantime")
-            found = readiness(claim, now)
+            if not (claim := self.store.get(key)):
+                return Readiness("error", f'could not find ResourceClaim "{key.namespace}/{key.name}"')
+            # As upstream, a pod whose allocation was cleared waits on until its time is up.
+            found = readiness(claim, now) if claims.allocation_of(claim) else PENDING
             if found is PENDING:
                 outcome = PENDING
             elif found is not READY:

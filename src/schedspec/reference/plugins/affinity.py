@@ -70,7 +70,7 @@ class InterPodAffinity(CountingPlugin):
         return any(term.selects(other, self._store) for term in terms_of(owner))
 
     def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
-        if "affinity" not in pod.spec and not self._stated.pods and not self._cache.nominated:
+        if "affinity" not in pod.spec and not self._stated.pods:
             return SKIP
         own = list(terms_of(pod))
         others = self._stated.perhaps_about(pod)
@@ -81,11 +81,13 @@ class InterPodAffinity(CountingPlugin):
             return SKIP
         required = [term for term in own if term.weight is None]
         wanted = [term for term in required if term.attracts]
+        repelling = [count for count in about_it if not count.term.attracts and count.term.weight is None]
         state[self.name] = _State(
             # Only a pod that meets every required affinity term counts for any of them.
             wanted=[self._selected(state, term, wanted) for term in wanted],
             avoided=[self._selected(state, term, [term]) for term in required if not term.attracts],
-            repelling=[count for count in about_it if not count.term.attracts and count.term.weight is None],
+            # Upstream overlooks a nominated pod's anti-affinity unless it has another reason to filter.
+            repelling=repelling if required or any(count.pods for count in repelling) else [],
             scored=[self._selected(state, term, [term]) for term in own if term.weight]
             + [count for count in about_it if count.term.attracts or count.term.weight],
             matches_itself=all(term.selects(pod, self._store) for term in wanted),

@@ -108,11 +108,13 @@ class DefaultPreemption(PostFilterPlugin):
     def _evict(self, pod: PodInfo, candidate: Candidate) -> None:
         handle, store, node_name = self._handle, self._handle.store, candidate.node_name
         budgets = Budgets(store)
-        for victim in candidate.victims:
+        # As upstream, nothing is done where every victim is already on its way out.
+        victims = [each for each in candidate.victims if not each.pod["metadata"].get("deletionTimestamp")]
+        for victim in victims:
             budgets.charge(victim)
             self._disrupt(pod, victim, node_name)
         for key, nominee in list(handle.cache.nominated.get(node_name, {}).items()):
-            if nominee.priority < pod.priority:
+            if victims and nominee.priority < pod.priority:
                 store.patch(key, {"status": {"nominatedNodeName": None}})
                 handle.queue.activate(key)
         store.patch(pod.key, {"status": {"nominatedNodeName": node_name}})
