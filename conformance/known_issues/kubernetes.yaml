@@ -160,3 +160,21 @@
   link: docs/faults/toleration-effect.md
   fails:
     - {scenario: DRA-TOLERATE-1, step: pod "hardy" is untouched}
+
+- id: kubernetes-134393
+  title: A pod is not woken when the pod whose anti-affinity kept it out has gone
+  component: kube-scheduler
+  versions: [">=1.34,<1.35"]
+  link: https://github.com/kubernetes/kubernetes/issues/134393
+  fails:
+    - {scenario: FW-AFFINITY-10, step: pod "job" is bound}
+    - {scenario: FW-PREEMPT-22, step: pod "high" is bound}
+
+- id: kubernetes-preemptor-host-port
+  title: A preemptor that needs a victim's host port is not woken once its last victim has gone
+  component: kube-scheduler
+  versions: [">=1.36,<=1.37.2"]
+  link: docs/faults/preemptor-host-port.md
+  intermittent: true
+  fails:
+    - {scenario: FW-SAFETY-1, step: pod "high" is bound}

@@ -8,3 +8,6 @@ extended:
   reserve-rollback: [FW-RESERVE]
   koordinator-rollback: [FW-KOORD]
   kubelet: [FW-KUBELET]
+  metrics: [FW-METRIC]
+  # What must hold, in cases where upstream has confirmed no fault.
+  safety: [FW-SAFETY]

@@ -191,3 +191,19 @@ Feature: Prioritized alternatives
         | gpu/one   | gpu   | 1     |
       When pod "p" asks for 1 cpu and claim "c"
       Then pod "p" is bound to "best"
+
+    @id:DRA-ALT-15
+    Scenario: The first alternative outweighs a fifth of a node's load
+      Given node "worker" has 1 device
+      And node "best" has 2 devices
+      And pod "busy" runs on "best" with 1600m cpu and 13Gi memory
+      When pod "p" asks for a claim from "t"
+      Then pod "p" is bound to "best"
+
+    @id:DRA-ALT-16
+    Scenario: A third of a node's load outweighs the first alternative
+      Given node "worker" has 1 device
+      And node "best" has 2 devices
+      And pod "busy" runs on "best" with 2600m cpu and 21Gi memory
+      When pod "p" asks for a claim from "t"
+      Then pod "p" is bound to "worker"

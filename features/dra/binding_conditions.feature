@@ -78,6 +78,16 @@ Feature: Binding conditions
       When pod "q" asks for claim "pair"
       Then pod "q" stays pending with "cannot allocate all claims"
 
+    @id:DRA-BIND-19
+    Scenario: A device with no conditions does not excuse one that has them
+      Given node "worker" has devices at generation 2:
+        | name | binding conditions | failure conditions |
+        | d0   |                    |                    |
+        | d1   | Attached           | AttachFailed       |
+      And a claim "pair" for 2 "gpu" devices
+      When pod "p" asks for claim "pair"
+      Then pod "p" waits to bind
+
   Rule: An earlier allocation is judged by its conditions and its age
 
     Background:

@@ -219,3 +219,25 @@ Feature: Claims for devices
       | two  | gpu   | 16    |
     When pod "p" asks for claim "c"
     Then pod "p" stays pending with "exceeds the claim limit of 32"
+
+  @id:DRA-CLAIM-24
+  Scenario: A class that has been deleted serves no new claim
+    Given node "worker" has 1 device
+    And a claim "c" for 1 "gpu" device
+    When device class "gpu" is deleted
+    And pod "p" asks for claim "c"
+    Then pod "p" stays pending with "does not exist"
+
+  @id:DRA-CLAIM-25
+  Scenario: The limit of 32 devices is for each claim, not for the pod
+    Given node "worker" has 40 devices
+    And a claim template "first" for 20 "gpu" devices
+    And a claim template "second" for 20 "gpu" devices
+    When pod "p" asks for a claim from "first" and a claim from "second"
+    Then claim "p/second" is allocated 20 devices
+
+  @id:DRA-CLAIM-26
+  Scenario: A missing class makes the pod unschedulable, and is no error of the scheduler's
+    Given a claim "c" for 1 "tpu" device
+    When pod "p" asks for claim "c"
+    Then pod "p" stays pending

@@ -131,6 +131,30 @@ Feature: Constraints between devices
       When pod "p" asks for claim "c"
       Then claim "c" is allocated "d1, d3"
 
+    @id:DRA-MATCH-11
+    Scenario: The one group that is large enough is found behind many that are not
+      Given node "worker" has devices:
+        | name | numa |
+        | d0   | 0    |
+        | d1   | 0    |
+        | d2   | 0    |
+        | d3   | 1    |
+        | d4   | 1    |
+        | d5   | 1    |
+        | d6   | 2    |
+        | d7   | 2    |
+        | d8   | 2    |
+        | d9   | 3    |
+        | d10  | 3    |
+        | d11  | 3    |
+        | d12  | 4    |
+        | d13  | 4    |
+        | d14  | 4    |
+        | d15  | 4    |
+      And a claim "c" for 4 "gpu" devices with the same "numa"
+      When pod "p" asks for claim "c"
+      Then claim "c" is allocated "d12, d13, d14, d15"
+
   @needs:consumable-capacity
   Rule: distinctAttribute
     Source: KEP-5075 https://kep.k8s.io/5075

@@ -108,6 +108,62 @@ Feature: Extended resources backed by DRA
       Then claim "c" is allocated "d0"
       And claim "p/extended" is allocated "d1, d2"
 
+    @id:DRA-EXT-17 @since:1.35
+    Scenario: An init container that later containers can cover has no request of its own
+      When pod "p" asks for nothing:
+        """
+        spec:
+          initContainers:
+          - {name: setup, image: pause, resources: {limits: {example.com/gpu: 2}}}
+          containers:
+          - {name: one, image: pause, resources: {limits: {example.com/gpu: 2}}}
+          - {name: two, image: pause, resources: {limits: {example.com/gpu: 1}}}
+        """
+      Then claim "p/extended" is allocated these devices:
+        | request               |
+        | container-1-request-0 |
+        | container-1-request-0 |
+        | container-2-request-0 |
+      And pod "p" has:
+        """
+        status:
+          extendedResourceClaimStatus:
+            requestMappings: [{}, {}, {}]
+        """
+
+    @id:DRA-EXT-18 @since:1.35
+    Scenario: An init container cannot use the devices of a sidecar that is already running
+      When pod "p" asks for nothing:
+        """
+        spec:
+          initContainers:
+          - {name: side, image: pause, restartPolicy: Always, resources: {limits: {example.com/gpu: 1}}}
+          - {name: setup, image: pause, resources: {limits: {example.com/gpu: 1}}}
+        """
+      Then claim "p/extended" is allocated 2 devices
+      And pod "p" has:
+        """
+        status:
+          extendedResourceClaimStatus:
+            requestMappings: [{}, {}]
+        """
+
+    @id:DRA-EXT-19 @since:1.35
+    Scenario: Init containers share one request, as large as the largest needs
+      When pod "p" asks for nothing:
+        """
+        spec:
+          initContainers:
+          - {name: first, image: pause, resources: {limits: {example.com/gpu: 1}}}
+          - {name: second, image: pause, resources: {limits: {example.com/gpu: 3}}}
+          - {name: third, image: pause, resources: {limits: {example.com/gpu: 2}}}
+        """
+      Then claim "p/extended" is allocated these devices:
+        | request               |
+        | container-1-request-0 |
+        | container-1-request-0 |
+        | container-1-request-0 |
+
   Rule: The node's own supply comes first
 
     @id:DRA-EXT-11

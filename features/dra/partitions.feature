@@ -145,6 +145,32 @@ Feature: Partitionable devices
       When pod "b" asks for a claim from "t"
       Then pod "b" is bound
 
+    @id:DRA-PART-17 @since:1.35
+    Scenario: A pool whose counters have shrunk below what is in use lends none
+      Given node "worker" has devices sharing "memory=2, engines=1":
+        | name | consumes  |
+        | d0   | memory=2  |
+        | d1   | engines=1 |
+      And a claim template "t" for 1 "gpu" device
+      And pod "a" runs with a claim from "t"
+      When node "worker" has devices at generation 2 sharing "memory=1, engines=1":
+        | name | consumes  |
+        | d0   | memory=2  |
+        | d1   | engines=1 |
+      And pod "b" asks for a claim from "t"
+      Then pod "b" stays pending with "cannot allocate all claims"
+
+    @id:DRA-PART-18
+    Scenario: A counter that is spent exactly leaves the pool's other counters usable
+      Given node "worker" has devices sharing "memory=2, engines=1":
+        | name | consumes  |
+        | d0   | memory=2  |
+        | d1   | engines=1 |
+      And a claim template "t" for 1 "gpu" device
+      And pod "a" runs with a claim from "t"
+      When pod "b" asks for a claim from "t"
+      Then claim "b/t" is allocated "d1"
+
   Rule: The devices of one slice may reach different nodes
 
     Background:

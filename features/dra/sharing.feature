@@ -126,3 +126,112 @@ Feature: Claims that are already allocated
     Then claim "new" is allocated these devices:
       | pool  | device |
       | other | d1     |
+
+  @id:DRA-SHARE-14
+  Scenario: A terminating pod keeps its claim until it has gone
+    Given pod "p" runs with claim "c":
+      """
+      spec: {terminationGracePeriodSeconds: 300}
+      """
+    When pod "p" is deleted
+    Then claim "c" is untouched
+    When pod "p" finishes terminating
+    Then claim "c" loses its allocation
+
+  @id:DRA-SHARE-15 @since:1.36
+  Scenario: A consumer that is not a pod keeps the allocation
+    Given claim "c" was allocated "d1" on "worker"
+    And claim "c" is patched:
+      """
+      status: {reservedFor: [{apiGroup: example.com, resource: pods, name: job, uid: "1"}]}
+      """
+    And pod "p" runs with claim "c"
+    When pod "p" is deleted
+    Then claim "c" has:
+      """
+      status: {reservedFor: [{apiGroup: example.com}], allocation: {devices: {results: [{device: d1}]}}}
+      """
+
+  @id:DRA-SHARE-16
+  Scenario: A reservation for an earlier pod of the same name is dropped
+    Given pod "p" asks for nothing
+    And claim "c" was allocated "d1" on "worker"
+    When claim "c" is patched:
+      """
+      status: {reservedFor: [{resource: pods, name: p, uid: "1"}]}
+      """
+    Then claim "c" loses its allocation
+
+  @id:DRA-SHARE-17
+  Scenario: Releasing a claim takes off the scheduler's finalizer and no other
+    Given claim "c" is patched:
+      """
+      metadata: {finalizers: [example.com/keep]}
+      """
+    And pod "p" runs with claim "c"
+    When pod "p" is deleted
+    Then claim "c" has:
+      """
+      metadata: {finalizers: [example.com/keep]}
+      status: {allocation: null}
+      """
+
+  @id:DRA-SHARE-18
+  Scenario: An allocated claim with no consumer can be deleted
+    Given claim "c" was allocated "d1" on "worker"
+    When claim "c" is deleted
+    Then claim "c" is gone
+
+  @id:DRA-SHARE-19
+  Scenario: An allocation without the scheduler's finalizer outlives its last consumer
+    Given claim "c" was allocated "d1" on "worker"
+    And claim "c" is patched:
+      """
+      metadata: {finalizers: null}
+      """
+    And pod "p" runs with claim "c"
+    When pod "p" is deleted
+    Then claim "c" is reserved for no pod
+    And claim "c" is allocated "d1"
+
+  @id:DRA-SHARE-20
+  Scenario: A pod that was created on a node is added to its claim once that is allocated
+    Given pod "p" asks for claim "c":
+      """
+      spec: {nodeName: worker}
+      """
+    When claim "c" was allocated "d1" on "worker"
+    Then claim "c" is reserved for "p"
+
+  @id:DRA-SHARE-21
+  Scenario: A pod that is created on a node is added only to those claims that are allocated
+    Given a claim "new" for 1 "gpu" device
+    And claim "c" was allocated "d1" on "worker"
+    When pod "p" asks for claim "new" and claim "c":
+      """
+      spec: {nodeName: worker}
+      """
+    Then claim "c" is reserved for "p"
+    And claim "new" is reserved for no pod
+
+  @id:DRA-SHARE-22
+  Scenario: An unused allocation is kept when something else keeps the pod out
+    Given claim "c" was allocated "d1" on "worker"
+    When pod "p" asks for 100 cpu and claim "c"
+    Then pod "p" stays pending with "Insufficient cpu"
+    And claim "c" is untouched
+
+  @id:DRA-SHARE-23
+  Scenario: An allocation that only the pod itself has reserved is cleared if no node can serve it
+    Given claim "c" was allocated "d0" on "worker"
+    And node "other" has 1 device
+    And pod "p" pinned to "other" asks for claim "c":
+      """
+      spec: {schedulingGates: [{name: example.com/wait}]}
+      """
+    And claim "c" was reserved for pod "p"
+    When pod "p" is patched:
+      """
+      spec: {schedulingGates: null}
+      """
+    Then pod "p" is bound to "other"

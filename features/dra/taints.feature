@@ -186,3 +186,38 @@ Feature: Device taints
         | d1   | broken:NoExecute |
       Then pod "plain" is evicted
       And pod "hardy" is untouched
+
+    @id:DRA-EVICT-5 @since:1.35
+    Scenario: A toleration's time runs from when the taint was added
+      Given a claim "hour" for 1 "gpu" device tolerating "broken:NoExecute:3600s"
+      And pod "hour" runs with claim "hour"
+      When slice "worker" is patched:
+        """
+        spec:
+          devices:
+          - {name: d0}
+          - {name: d1, taints: [{key: broken, effect: NoExecute, timeAdded: "2020-01-01T00:00:00Z"}]}
+        """
+      Then pod "hour" is evicted
+      And pod "plain" is untouched
+
+    @id:DRA-EVICT-6 @since:1.35
+    Scenario: Of two tolerations with time limits, the shorter counts
+      Given a claim "torn" for 1 "gpu" device tolerating "broken:NoExecute:3600s, broken:NoExecute:0s"
+      And pod "torn" runs with claim "torn"
+      When node "worker" has devices at generation 2:
+        | name | taints           |
+        | d1   | broken:NoExecute |
+      Then pod "torn" is evicted
+
+    @id:DRA-EVICT-7
+    Scenario: A pod that joins a claim whose device is already tainted is evicted
+      Given a claim "late" for 1 "gpu" device
+      And claim "late" was allocated "d1" on "worker"
+      And node "worker" has devices at generation 2:
+        | name | taints           |
+        | d0   |                  |
+        | d1   | broken:NoExecute |
+      When pod "late" asks for claim "late"
+      Then pod "late" is evicted
+      And pod "plain" is untouched

@@ -106,3 +106,96 @@ Feature: Claims from templates, and pods that wait for their claims
       """
     Then pod "p" is bound
     And there are 0 claims
+
+  @id:DRA-TEMPLATE-10
+  Scenario: A generated claim inherits its template's annotations
+    Given a claim template "t" for 1 "gpu" device:
+      """
+      spec: {metadata: {annotations: {example.com/team: vision}}}
+      """
+    When pod "p" asks for a claim from "t"
+    Then claim "p/t" has:
+      """
+      metadata: {annotations: {example.com/team: vision}}
+      """
+
+  @id:DRA-TEMPLATE-11 @since:1.37
+  Scenario: A waiting pod's generated claim is made again if it is deleted
+    Given a claim template "t" for 1 "gpu" device
+    And pod "p" asks for a claim from "t":
+      """
+      spec: {schedulingGates: [{name: example.com/wait}]}
+      """
+    Then pod "p" has:
+      """
+      status: {resourceClaimStatuses: [{name: t, resourceClaimName: <any>}]}
+      """
+    When claim "p/t" is deleted
+    And pod "p" is patched:
+      """
+      spec: {schedulingGates: null}
+      """
+    Then pod "p" is bound
+
+  @id:DRA-TEMPLATE-12
+  Scenario: A claim that was made before another template was found missing is not made twice
+    Given a claim template "first" for 1 "gpu" device
+    When pod "p" asks for a claim from "first" and a claim from "second"
+    Then pod "p" gets the event "FailedResourceClaimCreation"
+    When a claim template "second" for 1 "gpu" device is added
+    Then pod "p" is bound
+    And there are 2 claims
+
+  @id:DRA-TEMPLATE-13
+  Scenario: A pod that is created on a node gets its claim too
+    Given a claim template "t" for 1 "gpu" device
+    When pod "p" asks for a claim from "t":
+      """
+      spec: {nodeName: worker}
+      """
+    Then pod "p" has:
+      """
+      status: {resourceClaimStatuses: [{name: t, resourceClaimName: <any>}]}
+      """
+    And claim "p/t" is not allocated
+
+  @id:DRA-TEMPLATE-14
+  Scenario: A pod that ends before it has a node loses its generated claim at once
+    Given a claim template "t" for 1 "gpu" device
+    And pod "p" asks for a claim from "t":
+      """
+      metadata: {finalizers: [example.com/keep]}
+      spec: {schedulingGates: [{name: example.com/wait}]}
+      """
+    Then claim "p/t" is not allocated
+    When pod "p" is deleted
+    Then claim "p/t" is gone
+
+  @id:DRA-TEMPLATE-15
+  Scenario: A pod is served even if its reference has the longest name allowed
+    Given a claim template "t" for 1 "gpu" device
+    When pod "p" asks for nothing:
+      """
+      spec:
+        resourceClaims:
+        - {name: a-name-of-sixty-three-characters-which-is-all-that-a-label-take, resourceClaimTemplateName: t}
+      """
+    Then pod "p" is bound
+
+  @id:DRA-TEMPLATE-16
+  Scenario: A pod can have both a named claim and a generated one
+    Given a claim "c" for 1 "gpu" device
+    And a claim template "t" for 1 "gpu" device
+    When pod "p" asks for claim "c" and a claim from "t"
+    Then claim "p/t" is allocated "d1"
+    And claim "c" is reserved for "p"
+
+  @id:DRA-TEMPLATE-17
+  Scenario: A reference that needs no claim does not hide the next one
+    Given a claim "c" for 1 "gpu" device
+    And pod "p" asks for a claim from "t" and claim "c"
+    When pod "p" is patched:
+      """
+      status: {resourceClaimStatuses: [{name: t}]}
+      """
+    Then claim "c" is reserved for "p"

@@ -80,6 +80,24 @@ Feature: What makes a node fit a pod
       When pod "b" asks for 1 example.com/dongle
       Then pod "b" stays pending with "2 Insufficient example.com/dongle"
 
+    @id:FW-FIT-10
+    Scenario: A request of zero fits even a node that is overdrawn
+      Given pod "a" runs with 4 cpu
+      And node "worker" is patched:
+        """
+        status: {allocatable: {cpu: 2}}
+        """
+      When pod "b" asks for 0 cpu and 1Gi memory
+      Then pod "b" is bound
+
+    @id:FW-FIT-11
+    Scenario: A node takes as many pods as it allows
+      Given a node "small" with 3 pods
+      And pod "a" runs on "small" with nothing
+      And pod "b" runs on "small" with nothing
+      When pod "c" pinned to "small" asks for nothing
+      Then pod "c" is bound
+
   Rule: Labels and affinity
     Source: Assigning pods to nodes https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
 
@@ -126,6 +144,36 @@ Feature: What makes a node fit a pod
                 - matchExpressions: [{key: disk, operator: NotIn, values: [hdd, ssd]}]
         """
       Then pod "p" is bound to "bare"
+
+    @id:FW-NODE-5
+    Scenario: A term can rule nodes out by name
+      When pod "p" asks for nothing:
+        """
+        spec:
+          affinity:
+            nodeAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                nodeSelectorTerms:
+                - matchFields:
+                  - {key: metadata.name, operator: NotIn, values: [old]}
+                  - {key: metadata.name, operator: NotIn, values: [bare]}
+        """
+      Then pod "p" is bound to "new"
+
+    @id:FW-NODE-6
+    Scenario: A term that names two nodes at once can never hold
+      When pod "p" asks for nothing:
+        """
+        spec:
+          affinity:
+            nodeAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                nodeSelectorTerms:
+                - matchFields:
+                  - {key: metadata.name, operator: In, values: [old]}
+                  - {key: metadata.name, operator: In, values: [new]}
+        """
+      Then pod "p" stays pending with "pod affinity terms conflict"
 
   Rule: Taints
     Source: Taints and tolerations https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/

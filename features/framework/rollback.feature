@@ -75,6 +75,14 @@ Feature: What a failed attempt rolls back
       And pod "b" asks for 4 cpu and claim "other"
       Then pod "b" is bound
 
+    @id:FW-ROLLBACK-6 @needs:api-faults
+    Scenario: A reservation that could not be written leaves a shared claim as it was
+      Given pod "a" runs with claim "c"
+      And writing a claim's allocation fails
+      When pod "b" asks for claim "c"
+      Then pod "b" is rejected with "add reservation to claim"
+      And claim "c" is untouched
+
   @needs:extended-resources @needs:api-faults @exclusive
   Rule: Claims made for extended resources
     Source: KEP-5004 https://kep.k8s.io/5004

@@ -42,3 +42,28 @@ Feature: Changes that wake a rejected pod
     Then pod "p" stays pending with "didn't match Pod's node affinity/selector"
     When node "worker" becomes labelled "disk=ssd"
     Then pod "p" is bound
+
+  @id:FW-WAKE-6 @since:1.36
+  Scenario: Deleting the emptiest domain wakes a pod that would have passed the skew
+    Given a node "east" labelled "zone=east"
+    And a node "west" with 1 cpu labelled "zone=west"
+    And pod "first" labelled "app=web" runs on "east" with nothing
+    When pod "second" labelled "app=web" asks for 2 cpu:
+      """
+      spec:
+        topologySpreadConstraints:
+        - {maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}
+      """
+    Then pod "second" stays pending with "didn't match pod topology spread constraints"
+    When node "west" is deleted
+    Then pod "second" is bound
+
+  @id:FW-SAFETY-1
+  Scenario: A preemptor that needs one victim's host port is bound once its last victim has gone
+    Given a node "worker" with 8 cpu
+    And pod "holder" with priority 2 with host port 80 runs with 4 cpu
+    And pod "other" with priority 1 runs with 4 cpu
+    When pod "high" with priority 3 with host port 80 asks for 8 cpu
+    Then pod "holder" is preempted
+    And pod "other" is preempted
+    And pod "high" is bound

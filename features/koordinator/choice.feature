@@ -122,6 +122,36 @@ Feature: Choosing among reservations
       When pod "stranger" selecting nodes "size=small" asks for 1 cpu and 8Gi memory
       Then pod "stranger" is bound to "small"
 
+    @id:RSV-CHOICE-18
+    Scenario: A stranger's choice of node counts the cpu that a reservation has left
+      Given a node "held" with 8 cpu labelled "pair=yes"
+      And a node "other" with 8 cpu labelled "pair=yes"
+      And an available reusable reservation "pool" of 5 cpu and 40Gi memory for pods labelled "app=web" on "held"
+      And pod "owner" labelled "app=web" runs with 2 cpu and 16Gi memory
+      And pod "tenant" runs on "other" with 4500m cpu and 40Gi memory
+      When pod "stranger" selecting nodes "pair=yes" asks for nothing
+      Then pod "stranger" is bound to "other"
+
+    @id:RSV-CHOICE-19
+    Scenario: A stranger's choice of node counts the memory that a reservation has left
+      Given a node "held" with 8 cpu labelled "pair=yes"
+      And a node "other" with 8 cpu labelled "pair=yes"
+      And an available reusable reservation "pool" of 5 cpu and 40Gi memory for pods labelled "app=web" on "held"
+      And pod "owner" labelled "app=web" runs with 2 cpu and 16Gi memory
+      And pod "tenant" runs on "other" with 5 cpu and 36Gi memory
+      When pod "stranger" selecting nodes "pair=yes" asks for nothing
+      Then pod "stranger" is bound to "other"
+
+    @id:RSV-CHOICE-20
+    Scenario: A stranger's choice of node counts no more than a partly used reservation holds
+      Given a node "held" with 8 cpu labelled "pair=yes"
+      And a node "other" with 8 cpu labelled "pair=yes"
+      And an available reusable reservation "pool" of 5 cpu and 40Gi memory for pods labelled "app=web" on "held"
+      And pod "owner" labelled "app=web" runs with 2 cpu and 16Gi memory
+      And pod "tenant" runs on "other" with 5500m cpu and 40Gi memory
+      When pod "stranger" selecting nodes "pair=yes" asks for nothing
+      Then pod "stranger" is bound to "held"
+
   Rule: Among many nodes
 
     Background:

@@ -43,6 +43,31 @@ Feature: Which card a pod gets
       When pod "a" asks for 10 koordinator.sh/gpu
       Then pod "a" is bound to "other"
 
+    @id:DEV-CHOICE-5
+    Scenario: It is the share of a card that is left that counts, not the bytes
+      Given node "worker" has cards:
+        | memory |
+        | 80Gi   |
+        | 16Gi   |
+      And pod "a" runs with 10 koordinator.sh/gpu-memory-ratio
+      When pod "b" asks for 10 koordinator.sh/gpu-memory-ratio
+      Then pod "b" is given gpu card "1"
+
+    @id:DEV-CHOICE-6
+    Scenario: A difference of two in a hundred decides between cards
+      Given node "worker" has 2 gpu cards
+      And pod "a" runs with 32 koordinator.sh/gpu
+      And pod "b" runs with 30 koordinator.sh/gpu
+      When pod "c" asks for 10 koordinator.sh/gpu
+      Then pod "c" is given gpu card "1"
+
+    @id:DEV-CHOICE-7
+    Scenario: A request in bytes passes over an unhealthy card
+      Given node "worker" has 2 gpu cards
+      And gpu card 0 of node "worker" becomes unhealthy
+      When pod "a" asks for 4Gi koordinator.sh/gpu-memory
+      Then pod "a" is given gpu card "1"
+
   Rule: With topology, a pod's GPUs are as close together as they can be
     Source: the GPU allocator, https://github.com/koordinator-sh/koordinator/blob/v1.8.0/pkg/scheduler/plugins/deviceshare/allocator_gpu.go
 
