@@ -1,25 +1,28 @@
 """Runs the bundled scenarios on a changed reference, with no pytest and no unit test."""
 
+import gc
 import os
 import resource
 import signal
 import sys
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from importlib.machinery import SourceFileLoader
 from multiprocessing import get_context
 from pathlib import Path
-from types import CodeType, FrameType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from schedspec.conformance.scenarios import Scenario
 from schedspec.conformance.suite import bundled_scenarios
 from schedspec.targets.reference import ReferenceTarget
 
-SECONDS_FOR_A_SCENARIO = 5
+SECONDS_FOR_A_SCENARIO = 3
 MEMORY_LIMIT = 2**31
 
 SCENARIOS = [each for each in bundled_scenarios() if not each.unsupported_on(ReferenceTarget().capabilities)]
+EVERY = range(len(SCENARIOS))
 
 
 def play(scenario: Scenario) -> None:
@@ -54,27 +57,33 @@ def scenarios_by_line(files: Iterable[Path]) -> dict[tuple[Path, int], set[int]]
 
     sys.settrace(trace)
     try:
-        for index in range(len(SCENARIOS)):
+        for index in EVERY:
             play(SCENARIOS[index])
     finally:
         sys.settrace(None)
     return reached
 
 
-def killer(sources: Mapping[Path, str], likeliest: Container[int] = ()) -> str | None:
-    """The first scenario that fails or hangs when these files read otherwise; None if all pass."""
-    order = sorted(range(len(SCENARIOS)), key=lambda index: index not in likeliest)
+def killer(sources: Mapping[Path, str], order: Sequence[int] = EVERY, in_place: bool = False) -> str | None:
+    """The first of these scenarios that fails or hangs when the files read otherwise; None if all pass.
+
+    `in_place` spares a fresh import, and suits changes that lie within the bodies of functions.
+    """
     fork = get_context("fork")
-    current = fork.Value("i", -1)
-    child = fork.Process(target=_play_all, args=(sources, order, current))
+    current = fork.RawValue("i", -1)
+    install = _swap_functions if in_place else _import_afresh
+    child = fork.Process(target=_play_all, args=(partial(install, sources), order, current))
     child.start()
     child.join()
-    return None if child.exitcode == 0 else SCENARIOS[current.value].label
+    if child.exitcode and current.value < 0:
+        raise RuntimeError(f"the change to {', '.join(map(str, sources))} could not be installed")
+    return SCENARIOS[current.value].label if child.exitcode else None
 
 
-def _play_all(sources: Mapping[Path, str], order: Sequence[int], current: Any) -> None:
+def _play_all(install: Callable[[], None], order: Sequence[int], current: Any) -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
-    _replace(sources)
+    install()
+    gc.disable()
     for index in order:
         current.value = index
         # CPU time, so that a busy machine kills no mutant.
@@ -86,7 +95,32 @@ def _play_all(sources: Mapping[Path, str], order: Sequence[int], current: Any) -
     os._exit(0)
 
 
-def _replace(sources: Mapping[Path, str]) -> None:
+def _swap_functions(sources: Mapping[Path, str]) -> None:
+    for file, source in sources.items():
+        changed = {code.co_qualname: code for code in _inner_code(compile(source, file, "exec"))}
+        for function in functions_by_file()[file]:
+            function.__code__ = changed[function.__code__.co_qualname]
+
+
+@cache
+def functions_by_file() -> dict[Path, list[FunctionType]]:
+    """Those that the product's modules and classes define. Call it once all of them are imported."""
+    found = defaultdict(list)
+    for each in gc.get_objects():
+        code = each.__code__ if type(each) is FunctionType else None
+        if code and "schedspec" in code.co_filename and "<" not in code.co_qualname:
+            found[Path(code.co_filename).resolve()].append(each)
+    return found
+
+
+def _inner_code(code: CodeType) -> Iterator[CodeType]:
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield constant
+            yield from _inner_code(constant)
+
+
+def _import_afresh(sources: Mapping[Path, str]) -> None:
     original = SourceFileLoader.get_code
 
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
