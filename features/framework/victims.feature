@@ -92,7 +92,7 @@ Feature: Which pods preemption takes, and when it does not try
     When pod "high" with priority 10 asks for 4 cpu
     Then pod "high" is bound to "other"
 
-  @id:FW-PREEMPT-19
+  @id:FW-PREEMPT-19 @since:1.36
   Scenario: A more important preemptor takes over the nomination
     Given pod "fair" with priority 7 runs with 2 cpu
     And pod "low" with priority 1 runs with 2 cpu:
