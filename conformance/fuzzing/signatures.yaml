@@ -27,6 +27,11 @@
   symptoms: [card-overdrawn]
   given: [owner of cards]
 
+# The pod was let onto the node for the reservation's sake, and then placed outside it.
+- issue: koordinator-reserved-card
+  symptoms: [node-overdrawn]
+  given: [owner of cards, cards]
+
 - issue: kubernetes-toleration-effect
   symptoms: [wrongly-evicted]
 
