@@ -86,10 +86,7 @@ class Canary:
             card = {"type": "gpu", "id": mark, "minor": 0, "health": True, "resources": resources}
             self._put(new_object("Device", _NAME), {"spec": {"devices": [card]}})
         if "Reservation" in kinds:
-            self._mark_reservation(mark)
-            affinity = json.dumps({"reservationSelector": {f"{_ROUND}-reserved": mark}})
-            notes = {RESERVATION_AFFINITY: affinity}
-            pod = merged(pod, {"metadata": {"annotations": notes}})
+            pod = merged(pod, self._mark_reservations(mark))
         return pod
 
     def _mark_devices(self, kinds: set[str], mark: str) -> None:
@@ -107,20 +104,32 @@ class Canary:
             )
             self._put(rule, {"spec": {"deviceSelector": selector}})
 
-    def _mark_reservation(self, mark: str) -> None:
+    def _mark_reservations(self, mark: str) -> Object:
+        """Koordinator keeps them in two caches: the pod uses one Reservation, and must be beside another."""
         template = merged(builders.pod(_NAME, {"cpu": "1"})["spec"], {"tolerations": _TOLERATE_ALL})
         spec = {
             "template": {"spec": {**template, "schedulerName": KOORD_SCHEDULER}},
-            "owners": [{"labelSelector": {}}],
             "allocateOnce": False,
             "ttl": "0s",
         }
-        labels = {f"{_ROUND}-reserved": mark}
-        self._put(new_object("Reservation", _NAME, spec=spec), {"metadata": {"labels": labels}})
+        used, beside = {f"{_ROUND}-used": mark}, {f"{_ROUND}-beside": mark}
+        for name, labels, owners in (
+            ("used", used, {}),
+            ("beside", beside, {"matchLabels": {_ROUND: "nobody"}}),
+        ):
+            reservation = new_object(
+                "Reservation", name, spec={**spec, "owners": [{"labelSelector": owners}]}
+            )
+            self._put(reservation, {"metadata": {"labels": labels}})
+        term = {"topologyKey": builders.HOSTNAME_LABEL, "labelSelector": {"matchLabels": beside}}
+        return {
+            "metadata": {"annotations": {RESERVATION_AFFINITY: json.dumps({"reservationSelector": used})}},
+            "spec": {"affinity": {"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}},
+        }
 
     def _put(self, obj: Object, change: Object) -> None:
-        if (obj["kind"], _NAME) in self._home.written:
-            self._home.patch(obj["kind"], _NAME, change)
+        if (obj["kind"], name_of(obj)) in self._home.written:
+            self._home.patch(obj["kind"], name_of(obj), change)
         else:
             self._home.create(merged(obj, change))
 
