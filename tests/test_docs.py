@@ -19,7 +19,10 @@ FEATURES = {
 
 
 def test_every_feature_in_the_manual_passes(pytester):
-    files = [pytester.makefile(".feature", **{name: re.sub(r"@id:\S+", "", text)}) for name, text in FEATURES.items()]
+    files = [
+        pytester.makefile(".feature", **{name: re.sub(r"@id:\S+", "", text)})
+        for name, text in FEATURES.items()
+    ]
     outcomes = pytester.runpytest_subprocess(*files).parseoutcomes()
     assert outcomes.keys() == {"passed"}
     assert outcomes["passed"] >= len(FEATURES) > 2
@@ -32,5 +35,7 @@ def test_links_within_the_project_lead_somewhere(page):
 
 
 def test_the_time_limits_are_as_documented():
-    rows = dict(re.findall(r"^\| `(\w+)` \| (\d+) \|", (ROOT / "docs" / "writing.md").read_text(), re.MULTILINE))
+    rows = dict(
+        re.findall(r"^\| `(\w+)` \| (\d+) \|", (ROOT / "docs" / "writing.md").read_text(), re.MULTILINE)
+    )
     assert {name: int(seconds) for name, seconds in rows.items()} | {"binding_poll": 5} == asdict(Timeouts())
