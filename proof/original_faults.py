@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import schedspec
-from proof.judging import killer
+from proof.judging import SCENARIOS, killer
 
 SOURCE = Path(schedspec.__file__).resolve().parent
 
@@ -17,6 +17,7 @@ FAULTS = {
         ("kube/koordinator.py", 'return reservation["spec"].get("allocateOnce") is not False', "return False")
     ],
     "the reserve pod is a victim": [
+        ("reference/koordinator/reserve_pod.py", "otherwise=_HIGHEST_PRIORITY", "otherwise=0"),
         ("reference/plugins/preemption.py", "and not other.is_stand_in", ""),
         ("reference/koordinator/room.py", "if holding.key not in node.pods]", "if False]"),
     ],
@@ -35,6 +36,8 @@ FAULTS = {
     ],
     "binding conditions are not awaited": [("reference/dra/conditions.py", "if not waiting:", "if True:")],
 }
+# Only a scenario about the fault counts, not one that an edit happens to disturb.
+TOPICS = dict(zip(FAULTS, ("RSV-ONCE", "RSV-PREEMPT", "FW-RESERVE", "FW-FIT", "DRA-BIND"), strict=True))
 
 
 def edited(name: str, right: str, wrong: str) -> str:
@@ -49,7 +52,8 @@ def main() -> int:
         sys.exit(f"{failing} fails with no fault put back")
     missed = 0
     for fault, edits in FAULTS.items():
-        caught_by = killer({SOURCE / edit[0]: edited(*edit) for edit in edits})
+        on_topic = [index for index, each in enumerate(SCENARIOS) if each.label.startswith(TOPICS[fault])]
+        caught_by = killer({SOURCE / edit[0]: edited(*edit) for edit in edits}, on_topic)
         print(f"{fault}: {f'caught by {caught_by}' if caught_by else 'MISSED'}")
         missed += not caught_by
     return missed
