@@ -32,6 +32,11 @@
   symptoms: [node-overdrawn]
   given: [owner of cards, cards]
 
+# With no binding there is no invariant to break.
+- issue: koordinator-reserved-card
+  symptoms: [wrongly-placed]
+  given: [owner of cards, cards, failed binding]
+
 - issue: kubernetes-toleration-effect
   symptoms: [wrongly-evicted]
 
