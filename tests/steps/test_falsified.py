@@ -61,6 +61,8 @@ OPPOSITES = [
 
 def opposite(step):
     text = step.text.removesuffix(":")
+    if text.endswith(" has") and "[{}" in step.doc:
+        return step._replace(doc=step.doc.replace("[{}", "[{}, {}"))
     if text.endswith(" has"):
         # The last value of the YAML becomes another.
         return step._replace(

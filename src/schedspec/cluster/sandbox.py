@@ -86,7 +86,7 @@ class Sandbox:
         return self._wrote(patched, patch)
 
     def delete(self, kind: str, name: str, *, grace: int | None = None) -> None:
-        """Returns once the object is gone, or is marked as going."""
+        """Returns once the object is gone, or is kept only by a finalizer or its grace period."""
         uid = self.require(kind, name)["metadata"]["uid"]
         self.written.pop((kind, name), None)
         self.cluster.delete(self.naming.key(kind, name), grace=grace)
@@ -94,7 +94,11 @@ class Sandbox:
 
         def is_going() -> bool:
             metadata = dig(self.get(kind, name), "metadata") or {}
-            return metadata.get("uid") != uid or "deletionTimestamp" in metadata
+            # Even a pod with no grace period is marked first, and goes a moment later.
+            lingers = metadata.get("finalizers") or (
+                grace != 0 and metadata.get("deletionGracePeriodSeconds")
+            )
+            return metadata.get("uid") != uid or bool("deletionTimestamp" in metadata and lingers)
 
         self._await_watch(is_going, kind)
 
