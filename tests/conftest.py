@@ -1,7 +1,12 @@
+import signal
+
 import pytest
 
 from schedspec.targets.opening import open_target
 from schedspec.targets.settings import TargetSettings
+
+# A background job inherits an ignored SIGINT, and would pass that on to the runs that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
