@@ -96,6 +96,9 @@ class Run:
             ours = [item for item in items if isinstance(item, ScenarioItem)]
             random.Random(self.settings.shuffle).shuffle(ours)
             items[:] = [ours.pop() if isinstance(item, ScenarioItem) else item for item in items]
+        elif not self.coordinator:
+            # Among the others, each exclusive scenario would leave all workers waiting for the slowest.
+            items.sort(key=lambda item: isinstance(item, ScenarioItem) and item.scenario.exclusive)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
