@@ -208,3 +208,31 @@ Feature: Which pods preemption takes, and when it does not try
     Then pod "high" is nominated to "worker"
     And metric "scheduler_preemption_victims_count" has grown by 1
     And metric "scheduler_preemption_victims_sum" has grown by 1
+
+  @id:FW-PREEMPT-24
+  Scenario: A nomination holds preemption back only while a victim is ending
+    Given pod "low" with priority 1 runs with 4 cpu
+    And pod "high" with priority 10 asks for 4 cpu:
+      """
+      spec: {schedulingGates: [{name: example.com/wait}]}
+      """
+    And pod "high" is patched:
+      """
+      status: {nominatedNodeName: worker}
+      """
+    When pod "high" is patched:
+      """
+      spec: {schedulingGates: null}
+      """
+    Then pod "low" is preempted
+
+  @id:FW-PREEMPT-25
+  Scenario: A node with no victim does not end the search for one
+    Given a node "other" with 4 cpu
+    And a node "small" with 1 cpu
+    And a node "last" with 4 cpu
+    And pod "top-1" with priority 20 runs on "worker" with 4 cpu
+    And pod "middle" with priority 5 runs on "other" with 4 cpu
+    And pod "low" with priority 1 runs on "last" with 4 cpu
+    When pod "high" with priority 10 asks for 4 cpu
+    Then pod "high" is bound to "last"

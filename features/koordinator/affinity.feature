@@ -88,6 +88,27 @@ Feature: Pods that choose their reservation
         """
       Then pod "a" is rejected with "invalid"
 
+    @id:RSV-AFFINITY-8
+    Scenario Outline: The amounts that keep a pod out are given for an extended resource too
+      Given a node "rig" with 4 <resource>
+      And an available reusable Restricted reservation "slot" of 3 <resource> for pods labelled "app=web"
+      And pod "first" labelled "app=web" runs with 2 <resource>
+      When pod "a" labelled "app=web" requiring reservation "slot" asks for 2 <resource>
+      Then pod "a" stays pending with "Insufficient <resource>, requested: 2, used: 2, capacity: 3"
+
+      Examples:
+        | name   | resource              |
+        | acme   | acme.example/dongle   |
+        | vendor | vendor.example/dongle |
+
+    @id:RSV-AFFINITY-9
+    Scenario: A pod that names a reservation is told how many owners it takes
+      Given an available reusable Restricted reservation "slot" of 4 cpu and 2 pods for pods labelled "app=web"
+      And pod "first" labelled "app=web" runs with 1 cpu
+      And pod "second" labelled "app=web" runs with 1 cpu
+      When pod "a" labelled "app=web" requiring reservation "slot" asks for 1 cpu
+      Then pod "a" stays pending with "Too many pods, requested: 1, used: 2, capacity: 2"
+
   Rule: A reservation can turn owners away
     Source: unschedulable and taints in the API, https://github.com/koordinator-sh/koordinator/blob/v1.8.0/apis/scheduling/v1alpha1/reservation_types.go
 

@@ -152,6 +152,45 @@ Feature: Choosing among reservations
       When pod "stranger" selecting nodes "pair=yes" asks for nothing
       Then pod "stranger" is bound to "held"
 
+    @id:RSV-CHOICE-21
+    Scenario: A deleted reservation is no longer among those that a pod is told of
+      Given an available Restricted reservation "slot" of 1 cpu for pods labelled "app=web" on "small"
+      And an available Restricted reservation "other" of 4 cpu for pods labelled "app=web" on "roomy"
+      And an available Restricted reservation "gone" of 4 cpu for pods labelled "app=web" on "roomy"
+      And reservation "gone" is deleted
+      When pod "a" labelled "app=web" requiring reservation "slot" asks for 2 cpu
+      Then pod "a" stays pending with "2 Reservation(s) matched owner total"
+
+    @id:RSV-CHOICE-22
+    Scenario: A selector follows a label that a node gains later
+      Given an available reservation "near" of 4 cpu for pods labelled "app=web" on "small"
+      And an available reservation "far" of 2 cpu for pods labelled "app=web" on "roomy"
+      And node "small" becomes labelled "rack=a"
+      When pod "a" labelled "app=web" requiring a reservation labelled "rack=a" asks for 2 cpu
+      Then pod "a" is bound using reservation "near"
+
+    @id:RSV-CHOICE-23
+    Scenario: Any order beats none, on another node too
+      Given an available reservation "snug" of 2 cpu for pods labelled "app=web" on "roomy"
+      And an available reservation "ordered" of 8 cpu for pods labelled "app=web" on "small" with order 4000000000000000000
+      When pod "a" labelled "app=web" asks for 2 cpu
+      Then pod "a" is bound to "small" using reservation "ordered"
+
+    @id:RSV-CHOICE-24
+    Scenario: A lower order beats the other scores, even on a node that the pod dislikes
+      Given node "small" becomes tainted "old:PreferNoSchedule"
+      And an available reservation "second" of 2 cpu for pods labelled "app=web" on "roomy" with order 101
+      And an available reservation "first" of 8 cpu for pods labelled "app=web" on "small" with order 100
+      When pod "a" labelled "app=web" asks for 2 cpu
+      Then pod "a" is bound to "small" using reservation "first"
+
+    @id:RSV-CHOICE-25
+    Scenario: A pod that names a reservation is told the bytes that keep it out
+      Given an available reusable Restricted reservation "slot" of 4 cpu and 3Gi memory for pods labelled "app=web" on "small"
+      And pod "first" labelled "app=web" runs with 1 cpu and 2Gi memory
+      When pod "a" labelled "app=web" requiring reservation "slot" asks for 1 cpu and 1536Mi memory
+      Then pod "a" stays pending with "Insufficient memory, requested: 1610612736, used: 2147483648, capacity: 3221225472"
+
   Rule: Among many nodes
 
     Background:

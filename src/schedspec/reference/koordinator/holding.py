@@ -58,11 +58,17 @@ class Holding:
         return less(self.size, self.used_by(self.owners.values()))
 
     def stand_in(self, node_name: str) -> PodInfo:
-        """The reserve pod, shrunk to what is left, so that an owner counts once and its excess counts too."""
+        """The reserve pod, shrunk to what is left, so that an owner counts once and its excess counts too.
+
+        Scores, as upstream's, overlook that excess: with its owners, a reservation weighs what it holds.
+        """
         cpu, memory = self._reserve_pod.scored_requests
         for owner in self.owners.values():
             cpu, memory = cpu - owner.scored_requests[0], memory - owner.scored_requests[1]
-        scored = (max(0, cpu), max(0, memory))
+        scored = (
+            cpu if "cpu" in self.size else max(0, cpu),
+            memory if "memory" in self.size else max(0, memory),
+        )
         return self._reserve_pod.replace(node_name=node_name, requests=self.left(), scored_requests=scored)
 
     def overdrawn_by(self, pod: PodInfo, beside: list[PodInfo], *, in_detail: bool = False) -> list[str]:
