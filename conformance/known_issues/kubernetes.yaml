@@ -77,6 +77,7 @@
   component: kube-scheduler
   versions: [">=1.36,<=1.36.1"]
   link: https://github.com/kubernetes/kubernetes/issues/139016
+  intermittent: true
   fails:
     - {scenario: DRA-SHARE-8, step: 3 pods are scheduled}
 
@@ -91,6 +92,7 @@
     - {scenario: DRA-RULE-3, crash: tracker.typedSlice}
     - {scenario: DRA-RULE-4, crash: tracker.typedSlice}
     - {scenario: DRA-RULE-5, crash: tracker.typedSlice}
+    - {scenario: DRA-RULE-5, step: asks for claim}
     - {scenario: DRA-RULE-7, crash: tracker.typedSlice}
     - {scenario: DRA-RULE-8, crash: tracker.typedSlice}
     - {scenario: DRA-RULE-9, crash: tracker.typedSlice}

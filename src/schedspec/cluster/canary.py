@@ -13,7 +13,7 @@ from schedspec.cluster.sandbox import Sandbox
 from schedspec.cluster.teardown import remove, tear_down
 from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.cluster.workspace import Workspace
-from schedspec.errors import TargetError
+from schedspec.errors import SchedspecError, StepFailed, TargetError
 from schedspec.kube import builders
 from schedspec.kube.kinds import new_object
 from schedspec.kube.koordinator import (
@@ -30,6 +30,7 @@ _NAME = "canary"
 _ROUND = "schedspec.dev/round"
 _DRIVER = "canary.schedspec.dev"
 _DRA_KINDS = frozenset({"DeviceClass", "ResourceSlice", "DeviceTaintRule", "ResourceClaim"})
+_FIRST_PATIENCE = 0.02
 _TOLERATE_ALL = [{"operator": "Exists"}]
 
 
@@ -49,13 +50,11 @@ class Canary:
         for attempt in count():
             name = f"{mark}-{attempt}"
             named = merged(pod, {"metadata": {"name": name}})
-            seen = self._send(
-                self._with_claim(named, sandbox) if kinds & _DRA_KINDS else named, attempt, deadline
-            )
+            seen = self._send(self._with_claim(named, sandbox) if kinds & _DRA_KINDS else named, attempt)
             if is_placed(seen) and self._was_given(seen, kinds, mark):
                 return
             if self._home.cluster.now() >= deadline:
-                raise TargetError(self._silence(scheduler, seen))
+                raise self._complaint(scheduler, seen, kinds)
             remove(self._home, "Pod", "ResourceClaim")
 
     def clear(self) -> None:
@@ -140,7 +139,7 @@ class Canary:
         self._home.create(builders.claim(name_of(pod), [builders.request(_NAME, _NAME, **fields)]))
         return merged(pod, {"spec": {"resourceClaims": [{"name": _NAME, "resourceClaimName": name_of(pod)}]}})
 
-    def _send(self, pod: Object, attempt: int, deadline: float) -> Object:
+    def _send(self, pod: Object, attempt: int) -> Object:
         """The pod once it is bound, or once it has been rejected and given some time to be woken."""
         home, name = self._home, name_of(pod)
         created = home.create(pod)
@@ -148,10 +147,8 @@ class Canary:
         def state() -> Object:
             return home.get("Pod", name) or created
 
-        home.until(
-            lambda: is_placed(state()) or rejection_of(state()) is not None, deadline - home.cluster.now()
-        )
-        home.until(lambda: is_placed(state()), min(0.02 * 2**attempt, deadline - home.cluster.now()))
+        home.until(lambda: is_placed(state()) or rejection_of(state()) is not None, TIMEOUTS.answer)
+        home.until(lambda: is_placed(state()), _FIRST_PATIENCE * 2 ** min(attempt, 6))
         return state()
 
     def _was_given(self, pod: Object, kinds: set[str], mark: str) -> bool:
@@ -168,13 +165,15 @@ class Canary:
             return False
         return "DeviceClass" not in kinds or given["config"][0]["opaque"]["parameters"]["mark"] == mark
 
-    def _silence(self, scheduler: str, pod: Object) -> str:
-        rejection = rejection_of(pod)
+    def _complaint(self, scheduler: str, pod: Object, kinds: set[str]) -> SchedspecError:
+        """A scheduler that binds pods and ignores a change is alive, and wrong."""
+        limit = f"{TIMEOUTS.answer:g} s"
         if is_placed(pod):
-            what = "kept placing a canary by an old view of the cluster"
-        else:
-            what = (
-                "gave a canary pod no answer" if rejection is None else f"refused a canary pod ({rejection})"
+            expected = f"{scheduler} acts on changes to {', '.join(sorted(kinds))}"
+            return StepFailed(
+                expected, f"for {limit} it placed canary pods as if one of them had not changed"
             )
+        rejection = rejection_of(pod)
+        what = "gave a canary pod no answer" if rejection is None else f"refused a canary pod ({rejection})"
         log = self._log_tail(scheduler)
-        return f"{scheduler} {what} for {TIMEOUTS.answer:g} s" + (f"; its log ends:\n{log}" if log else "")
+        return TargetError(f"{scheduler} {what} for {limit}" + (f"; its log ends:\n{log}" if log else ""))
