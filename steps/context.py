@@ -9,6 +9,8 @@ from schedspec.errors import InputError, SchedspecError, StepFailed
 from schedspec.kube.documents import parse_documents
 from schedspec.kube.gates import GATES
 from schedspec.kube.objects import Object, merged
+from schedspec.kube.validation import Refusal, read_object
+from schedspec.kube.validation.schema import Mode
 from schedspec.targets.interface import Target
 from schedspec.verify.invariants import check_history
 
@@ -40,7 +42,7 @@ class Context:
 
     def create(self, obj: Object, doc: str | None = None) -> Object:
         """Makes an object in the sandbox, with a step's YAML doc string merged over it."""
-        return self.sandbox.create(merged(obj, yaml_map(doc)) if doc else obj)
+        return self.sandbox.create(overridden(obj, doc))
 
     def check_invariants(self) -> None:
         """Ends a scenario: no scenario passes unless the scheduler was alive and kept every invariant."""
@@ -60,6 +62,19 @@ class Context:
         gates = {name: on for name, on in capabilities.gates.items() if name in GATES}
         source = Source(modelled=not capabilities.is_real, kubernetes=str(capabilities.kubernetes))
         return explain_step(self.sandbox.objects(), gates, *error.subject, source)
+
+
+def overridden(obj: Object, doc: str | None) -> Object:
+    return well_typed(merged(obj, yaml_map(doc))) if doc else obj
+
+
+def well_typed(obj: Object) -> Object:
+    """A sandbox reads an object before the API server does. All else about it is for the server to judge."""
+    try:
+        read_object(obj, Mode({}, stored=True, rules=False))
+    except Refusal as refusal:
+        raise InputError(refusal.message) from None
+    return obj
 
 
 def yaml_map(text: str) -> Object:

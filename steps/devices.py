@@ -8,7 +8,7 @@ from schedspec.kube.kinds import new_object
 from schedspec.kube.objects import Object, merged, name_of
 
 from . import spelling
-from .context import Context, yaml_map
+from .context import Context, overridden, yaml_map
 from .patterns import Refinement, Traits
 from .registry import Table, given
 
@@ -97,7 +97,7 @@ def publish(
     piece = builders.resource_slice(node or "shared", node or "shared", devices)
     if node is None:
         piece = merged(piece, {"spec": {"nodeName": None, **_reach(devices, labels)}})
-    piece = merged(traits(piece), yaml_map(doc) if doc else {})
+    piece = overridden(traits(piece), doc)
     for part in _in_server_layout(context, piece):
         if ("ResourceSlice", name_of(part)) in context.sandbox.written:
             context.sandbox.patch("ResourceSlice", name_of(part), {"spec": part["spec"]})

@@ -12,7 +12,7 @@ from schedspec.kube.objects import Object, dig, merged, name_of, revision_of
 from schedspec.kube.pods import DEFAULT_SCHEDULER
 
 from .claims import claim_named
-from .context import Context, yaml_map
+from .context import Context, well_typed, yaml_map
 from .registry import given, then, when
 from .spelling import word_for
 
@@ -22,7 +22,7 @@ ANY = "<any>"
 @given("these objects[ are added]")
 def add_objects(context: Context, doc: str) -> None:
     """Creates the manifests of a doc string, in order. Names are short; the namespace is the run's."""
-    _create_all(context, [_manifest(document) for document in parse_documents(doc, "doc string")])
+    _create_all(context, [well_typed(_manifest(document)) for document in parse_documents(doc, "doc string")])
 
 
 @given('the objects in "{file}"[ are added]')
@@ -79,6 +79,7 @@ def delete(context: Context, kind: str, name: str) -> None:
 def patch(context: Context, kind: str, name: str, doc: str) -> None:
     """Applies a doc string as a merge patch. What it says under `status` goes to the status subresource."""
     change, name = yaml_map(doc), _actual(context, kind, name)
+    well_typed(merged(context.sandbox.require(kind, name), change))
     if rest := {field: value for field, value in change.items() if field != "status"}:
         context.sandbox.patch(kind, name, rest)
     if "status" in change:

@@ -10,7 +10,7 @@ from schedspec.kube.kinds import new_object
 from schedspec.kube.koordinator import RESERVATION_AFFINITY, json_annotation
 from schedspec.kube.objects import Object, dig, merged
 
-from .context import Context, yaml_map
+from .context import Context, overridden
 from .patterns import Refinement, Traits
 from .registry import given, when
 
@@ -148,4 +148,4 @@ def _pod(context: Context, name: str, traits: Refinement, wants: Refinement, doc
         context.create(
             new_object("PriorityClass", priority, value=int(priority.removeprefix(PRIORITY_CLASS)))
         )
-    return merged(pod, yaml_map(doc)) if doc else pod
+    return overridden(pod, doc)
