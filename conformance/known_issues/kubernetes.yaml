@@ -111,7 +111,7 @@
 - id: kubernetes-140434
   title: Two drivers' pools of one name share their counters
   component: kube-scheduler
-  versions: [">=1.34,<=1.36.2"]
+  versions: [">=1.35,<=1.36.2"]
   link: https://github.com/kubernetes/kubernetes/issues/140434
   says: cannot allocate all claims
   involves: [consumesCounters]
@@ -175,7 +175,7 @@
 - id: kubernetes-preemptor-host-port
   title: A preemptor that needs a victim's host port is not woken once its last victim has gone
   component: kube-scheduler
-  versions: [">=1.36,<=1.37.2"]
+  versions: [">=1.34,<=1.37.2"]
   link: docs/faults/preemptor-host-port.md
   intermittent: true
   fails:
