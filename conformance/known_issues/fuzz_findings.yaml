@@ -32,6 +32,14 @@
   fails:
     - {scenario: DRA-FUZZ-4, step: stays pending}
 
+- id: kubernetes-unshared-device
+  title: A device that stops being shareable is given away while a share of it is in use
+  component: kube-scheduler
+  versions: [">=1.34,<=1.37.2"]
+  link: docs/faults/unshared-device.md
+  fails:
+    - {scenario: DRA-FUZZ-5, step: stays pending}
+
 - id: koordinator-forgotten-port
   title: A reservation loses its host port when a pod that had the same port goes
   component: koord-scheduler

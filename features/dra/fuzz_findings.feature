@@ -68,3 +68,21 @@ Feature: What fuzzing found in DRA
     And pod "a" runs with claim "one"
     When pod "b" asks for claim "every"
     Then pod "b" stays pending with "cannot allocate all claims"
+
+  @id:DRA-FUZZ-5 @needs:consumable-capacity
+  Scenario: A device that stops being shareable is not given away while a share of it is in use
+    Source: docs/faults/unshared-device.md, and KEP-5075 https://kep.k8s.io/5075
+
+    Given a node "worker"
+    And a device class "gpu"
+    And node "worker" has devices:
+      | name | capacity memory | shareable |
+      | d0   | 8Gi             | yes       |
+    And a claim "share" for 1 "gpu" device with capacity "memory=4Gi"
+    And a claim "whole" for 1 "gpu" device with capacity "memory=1Gi"
+    And pod "a" runs with claim "share"
+    When node "worker" has devices at generation 2:
+      | name | capacity memory |
+      | d0   | 8Gi             |
+    And pod "b" asks for claim "whole"
+    Then pod "b" stays pending with "cannot allocate all claims"
