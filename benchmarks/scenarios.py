@@ -119,7 +119,9 @@ def _chainsaw_test(name: str) -> Object:
         *(builders.claim(claim, [builders.request("gpu", name)]) for claim in ("first", "second")),
     ]
     refusal = {
-        "(conditions[?type == 'PodScheduled'])": [{"(contains(message, 'cannot allocate all claims'))": True}]
+        "(conditions[?type == 'PodScheduled'] || `[]`)": [
+            {"(contains(message || '', 'cannot allocate all claims'))": True}
+        ]
     }
     operations = [
         *({"create": {"resource": obj}} for obj in (*set_up, pod("a", "first"))),

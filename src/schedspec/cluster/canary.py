@@ -60,7 +60,11 @@ class Canary:
     def clear(self) -> None:
         """Deleting a pod wakes rejected ones, so this waits for the end of the scenario."""
         # A rule goes too: kube-scheduler 1.36.1 crashes on any change of a slice while one exists.
-        remove(self._home, "Pod", "ResourceClaim", "DeviceTaintRule")
+        for kind in ("Pod", "ResourceClaim", "DeviceTaintRule"):
+            for key in [key for key in self._home.written if key[0] == kind]:
+                # Nothing waits for a claim's finalizer; `close` sees to any that is left.
+                self._home.cluster.delete(self._home.naming.key(*key), grace=0)
+                del self._home.written[key]
         self._home.history.forget_past()
 
     def close(self) -> None:
