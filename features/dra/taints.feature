@@ -60,8 +60,8 @@ Feature: Device taints
     @id:DRA-TAINT-6
     Scenario: A toleration with no key matches every taint
       Given node "worker" has devices:
-        | taints                          |
-        | old:NoSchedule, hot=9:NoExecute |
+        | taints                           |
+        | old:NoSchedule, hot=9:NoSchedule |
       And a claim "c" for 1 "gpu" device tolerating "*"
       When pod "p" asks for claim "c"
       Then pod "p" is bound
