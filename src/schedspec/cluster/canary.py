@@ -95,7 +95,8 @@ class Canary:
     def _mark_devices(self, kinds: set[str], mark: str) -> None:
         # The decoy comes first, so the pod passes it over only if the rule that taints it has been seen.
         decoys = [f"decoy-{mark}"] if "DeviceTaintRule" in kinds else []
-        devices = [{"name": name} for name in (*decoys, mark)]
+        # Always two: Kubernetes 1.34 can crash if a slice grows while a class changes.
+        devices = [{"name": name} for name in (*decoys, mark, f"spare-{mark}")[:2]]
         self._put(builders.resource_slice(_NAME, _NAME, [], _DRIVER), {"spec": {"devices": devices}})
         if "DeviceClass" in kinds or ("DeviceClass", _NAME) not in self._home.written:
             config = [{"opaque": {"driver": _DRIVER, "parameters": {"mark": mark}}}]
