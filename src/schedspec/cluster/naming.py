@@ -42,6 +42,11 @@ class Naming:
     real_nodes: dict[str, str] = field(default_factory=dict)
     """Workers that keep their own names, by the short name that a scenario gave them."""
 
+    @property
+    def label(self) -> str:
+        """The value of the sandbox's label and taint."""
+        return self.prefix.rstrip("-")
+
     def full(self, name: str) -> str:
         if not name or name in _BUILT_IN:
             return name

@@ -117,7 +117,7 @@ class Sandbox:
         if not self.exclusive:
             raise needs_exclusive("a real worker")
         self.naming.real_nodes[name] = worker
-        label = {"metadata": {"labels": {SANDBOX_LABEL: self.naming.prefix.rstrip("-")}}}
+        label = {"metadata": {"labels": {SANDBOX_LABEL: self.naming.label}}}
         self._record(Change("ADDED", self.cluster.patch(self.naming.key("Node", name), label)))
         self._unseen.add("Node")
 
@@ -156,7 +156,7 @@ class Sandbox:
         """Waits until the history holds all that has happened to these kinds, whoever did it."""
         for kind in kinds:
             namespace = self.naming.key(kind, "").namespace
-            labels = None if namespace else {SANDBOX_LABEL: self.naming.prefix.rstrip("-")}
+            labels = None if namespace else {SANDBOX_LABEL: self.naming.label}
             known = {name_of(obj): obj for obj in self.objects(kind)}
             for obj in self.cluster.list(kind, namespace, labels):
                 if (name := name_of(obj)).startswith(self.naming.prefix):
@@ -206,7 +206,7 @@ class Sandbox:
         nodes = [self.naming.full(name) for kind, name in self.written if kind == "Node"]
         return Narrowing(
             run=self.workspace.run,
-            sandbox=self.naming.prefix.rstrip("-"),
+            sandbox=self.naming.label,
             nodes=None if self.exclusive else nodes or [self.naming.full("no-node")],
             foreign_devices=not self.capabilities.owned,
             whole=whole,

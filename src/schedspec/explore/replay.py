@@ -8,7 +8,7 @@ from schedspec.cluster.admission import create_when_admitted
 from schedspec.cluster.canary import Canary
 from schedspec.cluster.interface import Cluster
 from schedspec.cluster.narrowing import NOT_READY_TAINTS, RUN_LABEL
-from schedspec.cluster.sandbox import Sandbox
+from schedspec.cluster.sandbox import PLACED_KINDS, Sandbox
 from schedspec.cluster.workspace import Workspace
 from schedspec.errors import ApiError, InputError
 from schedspec.explore.portable import portable, portable_status, stand_in_class
@@ -20,7 +20,6 @@ from schedspec.kube.objects import Change, Key, Object, dig, key_of, merged, nam
 from schedspec.kube.pods import KOORD_SCHEDULER, is_finished, is_placed
 from schedspec.targets.interface import Target
 
-_PLACED_KINDS = ("Pod", "Reservation")
 _NOBODY = "schedspec-nobody"
 
 
@@ -46,7 +45,7 @@ def _create_if_absent(cluster: Cluster, obj: Object) -> None:
 
 
 def _is_in_place(obj: Object) -> bool:
-    return obj["kind"] not in _PLACED_KINDS or is_placed(obj) or is_finished(obj)
+    return obj["kind"] not in PLACED_KINDS or is_placed(obj) or is_finished(obj)
 
 
 def _priority(obj: Object) -> int:
@@ -74,7 +73,7 @@ class Replay:
             self._create(obj)
         pending = set(map(key_of, queued))
         for obj in stage:
-            if obj["kind"] in (*_PLACED_KINDS, "ResourceClaim") and obj.get("status"):
+            if obj["kind"] in (*PLACED_KINDS, "ResourceClaim") and obj.get("status"):
                 self._restore_status(obj, portable_status(obj, self._uids, pending))
         with (
             closing(guest_workspace(self._target)) as self._guest,
