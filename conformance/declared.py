@@ -4,16 +4,14 @@ import dataclasses
 from pathlib import Path
 from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
-from schedspec.errors import InputError
-
 
 class Option(NamedTuple):
     name: str
-    help: str
     default: Any
     kind: type
-    """str, Path, int or bool."""
+    """str, Path or bool."""
     repeats: bool
+    help: str
     metavar: str | None
 
     @property
@@ -45,10 +43,7 @@ class Option(NamedTuple):
             return (folder or Path()) / Path(given).expanduser()
         if self.is_switch:
             return str(given).lower() in ("1", "true", "yes", "on")
-        try:
-            return self.kind(given)
-        except ValueError:
-            raise InputError(f"--{self.flag} takes a whole number, not {given!r}") from None
+        return given
 
 
 def declared_options(settings: type[Any]) -> list[Option]:
@@ -56,8 +51,7 @@ def declared_options(settings: type[Any]) -> list[Option]:
     options = []
     for field in dataclasses.fields(settings):
         hint = hints[field.name]
-        kind = next((each for each in (Path, bool, int) if each in (hint, *get_args(hint))), str)
-        metavar = field.metadata.get("metavar", {Path: "PATH", bool: None}.get(kind, "TEXT"))
+        kind = next((each for each in (Path, bool) if each in (hint, *get_args(hint))), str)
         repeats = get_origin(hint) is tuple
-        options.append(Option(field.name, field.metadata["help"], field.default, kind, repeats, metavar))
+        options.append(Option(field.name, field.default, kind, repeats, **field.metadata))
     return options

@@ -6,25 +6,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from gherkin.errors import CompositeParserException, ParserException
 from gherkin.parser import Parser
 
 from schedspec.errors import InputError
 from schedspec.kube.documents import read_text
-from schedspec.steps import Step
+from schedspec.step import Keyword, Step
 
 from .scenarios import Line, Scenario, Tag, digest_of
 
 Node = Mapping[str, Any]
 """A part of the Gherkin parser's syntax tree."""
 
-KEYWORDS: dict[str, Literal["given", "when", "then"]] = {
-    "Context": "given",
-    "Action": "when",
-    "Outcome": "then",
-}
+KEYWORDS: dict[str, Keyword] = {"Context": "given", "Action": "when", "Outcome": "then"}
 LONGEST_EXAMPLE_NAME = 40
 
 # Prose seldom starts with one of these and goes on to quote a name, as nearly every step does.

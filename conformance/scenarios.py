@@ -29,9 +29,7 @@ class Line(NamedTuple):
     @property
     def argument(self) -> str:
         """The step's table or doc string, laid out for reading."""
-        table = self.step.table or ()
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        rows = [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in table]
+        rows = self.step.table_lines()
         return "\n".join([*rows, self.step.doc] if self.step.doc else rows)
 
 

@@ -10,9 +10,11 @@ from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from schedspec.errors import InputError
+from schedspec.step import Keyword
+from schedspec.step import Step as Step
 
 from .patterns import Pattern
 
@@ -25,19 +27,11 @@ LONGEST_STEP = 2_000
 _ATTACHMENTS = {"table": "a data table", "doc": "a doc string"}
 
 
-class Step(NamedTuple):
-    keyword: Literal["given", "when", "then"]
-    text: str
-    table: Sequence[Sequence[str]] | None = None
-    """The heading row first."""
-    doc: str | None = None
-
-
 @dataclass(frozen=True)
 class Definition:
     """Given and When share their definitions: the keyword only tells set-up from trigger."""
 
-    keyword: Literal["given", "when", "then"]
+    keyword: Keyword
     pattern: Pattern
     function: Callable[..., None]
 
@@ -65,7 +59,7 @@ class Call(NamedTuple):
     arguments: dict[str, Any]
 
 
-def _declarer(keyword: Literal["given", "when", "then"]) -> Callable[[str], Callable[[Function], Function]]:
+def _declarer(keyword: Keyword) -> Callable[[str], Callable[[Function], Function]]:
     def declare(pattern: str) -> Callable[[Function], Function]:
         def mark(function: Function) -> Function:
             vars(function).setdefault("schedspec_steps", []).append(

@@ -12,7 +12,6 @@ import typer
 from schedspec.allocator.cel import check_expression
 from schedspec.errors import InputError
 from schedspec.explore.explorer import Explorer
-from schedspec.kube.gates import parse_gates
 from schedspec.kube.manifests import Manifests, read_manifests
 from schedspec.kube.memory import collector_paused
 from schedspec.reference.cluster import resolve_gates
@@ -67,7 +66,7 @@ def command(
 
 
 def _read(files: list[str], settings: TargetSettings, namespace: str | None) -> Manifests:
-    gates = parse_gates(settings.feature_gates or "")
+    gates = settings.gates
     resolve_gates(gates)
     if files and settings.context not in (None, os.environ.get("SCHEDSPEC_CONTEXT")):
         raise InputError("give files or a context, not both; `schedspec snapshot` makes a file of a cluster")

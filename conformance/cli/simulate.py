@@ -11,13 +11,12 @@ import typer
 from schedspec.allocator.cel import check_expression
 from schedspec.errors import InputError
 from schedspec.explore.survey import awaits_placement
-from schedspec.kube.gates import parse_gates
 from schedspec.kube.manifests import Manifests, read_manifests
-from schedspec.kube.manifests.gaps import some_of
 from schedspec.kube.memory import collector_paused
 from schedspec.reference.cluster import resolve_gates
 from schedspec.reference.simulation import Simulation, simulate
 from schedspec.targets.settings import TargetSettings
+from schedspec.wording import some_of
 
 from .options import target_options
 
@@ -53,7 +52,7 @@ def command(
     """
     if settings.target not in ("reference", "local"):
         raise InputError(f"simulate runs on the target reference or local, not on {settings.target}")
-    gates = parse_gates(settings.feature_gates or "")
+    gates = settings.gates
     if settings.target == "reference":
         resolve_gates(gates)
     with collector_paused():

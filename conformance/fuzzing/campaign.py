@@ -9,7 +9,7 @@ from pathlib import Path
 
 from schedspec.cluster.capabilities import Capabilities
 from schedspec.errors import ApiError, InputError, SchedulerCrashed
-from schedspec.kube.gates import GATES
+from schedspec.kube.gates import known_gates
 from schedspec.targets.reference import ReferenceTarget
 from schedspec.verify.batches import Player
 from schedspec.verify.cases import Case
@@ -55,8 +55,7 @@ class Campaign:
         self._player, self._issues, self._folder, self._say = player, issues, folder, say
         self._known = [each for each in bundled_signatures() if each.issue in {issue.id for issue in issues}]
         self._found: list[Signature] = []
-        gates = player.target.capabilities.gates
-        self._reference = ReferenceTarget({name: on for name, on in gates.items() if name in GATES})
+        self._reference = ReferenceTarget(known_gates(player.target.capabilities.gates))
 
     def run(self, cases: Sequence[Case]) -> list[Played]:
         plays = self._play(cases)

@@ -9,16 +9,15 @@ from schedspec.steps import Context, Step, bundled_registry
 from schedspec.targets.interface import Target
 from schedspec.targets.session import Session
 from schedspec.verify.batches import CrashedOn, Player
-from schedspec.verify.cases import Case, Line
+from schedspec.verify.cases import Case
 from schedspec.verify.playing import Played
 from schedspec.verify.writing import scenario_of
 
 BATCH = 25
 
 
-def performer(sandbox: Sandbox, target: Target) -> Callable[[Line], None]:
-    context = Context(sandbox, target, Path(), bundled_registry())
-    return lambda line: context.run(Step(*line))
+def performer(sandbox: Sandbox, target: Target) -> Callable[[Step], None]:
+    return Context(sandbox, target, Path(), bundled_registry()).run
 
 
 def play(player: Player, cases: Sequence[Case], on_crash: Callable[[SchedulerCrashed], None]) -> list[Played]:
@@ -55,8 +54,8 @@ def passes(target: Target, played: Played) -> bool:
     try:
         with Session(target) as session, session.sandbox(koordinator=played.case.koordinator) as sandbox:
             context = Context(sandbox, target, Path(), bundled_registry())
-            for line in scenario_of(played):
-                context.run(Step(*line))
+            for step in scenario_of(played):
+                context.run(step)
             context.check_invariants()
     except (StepFailed, SchedulerCrashed):
         return False

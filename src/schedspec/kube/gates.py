@@ -42,6 +42,11 @@ def default_gates(version: Version = MODELLED_KUBERNETES) -> dict[str, bool]:
     }
 
 
+def known_gates(gates: Gates) -> dict[str, bool]:
+    """Those that the model knows: a real cluster may have been given others."""
+    return {name: on for name, on in gates.items() if name in GATES}
+
+
 def parse_gates(text: str) -> dict[str, bool]:
     """Reads the `--feature-gates` spelling: Name=true,Other=false."""
     gates = {}

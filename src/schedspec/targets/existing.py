@@ -5,7 +5,7 @@ from contextlib import closing
 
 from schedspec.cluster.apiserver import ApiServerCluster
 from schedspec.errors import ApiError, TargetError
-from schedspec.kube.gates import GATES, default_gates, parse_gates
+from schedspec.kube.gates import GATES, default_gates
 from schedspec.kube.objects import name_of
 from schedspec.kube.pods import DEFAULT_SCHEDULER, KOORD_SCHEDULER
 from schedspec.kube.versions import Version
@@ -43,7 +43,7 @@ def survey(cluster: ApiServerCluster, settings: TargetSettings) -> Site:
         versions[KUBE_SCHEDULER] = _stated(settings.scheduler_version)
     scheduler = versions[KUBE_SCHEDULER] or version
 
-    stated = parse_gates(settings.feature_gates or "")
+    stated = settings.gates
     gates = with_gates(version, default_gates(version) | _server_gates(cluster), stated)
     if not cluster.api_version("DeviceClass"):
         gates = dict.fromkeys(gates, False)

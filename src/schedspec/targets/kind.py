@@ -11,7 +11,7 @@ from schedspec.cluster.apiserver import ApiServerCluster
 from schedspec.cluster.polling import comes_true
 from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.errors import InputError, TargetError
-from schedspec.kube.gates import Gates, parse_gates
+from schedspec.kube.gates import Gates
 from schedspec.kube.objects import Object, condition_of
 from schedspec.kube.pods import DEFAULT_SCHEDULER
 from schedspec.kube.versions import Version
@@ -50,7 +50,7 @@ _ENGINE_VARIABLES = (
 
 def start_kind(folder: Folder, settings: TargetSettings) -> Site:
     image, version = node_image(settings)
-    gates = fitted_gates(version, parse_gates(settings.feature_gates or ""))
+    gates = fitted_gates(version, settings.gates)
     controllers = ProgramSpec(CONTROLLER_MANAGER, port=10257, version=str(version))
     lineup = Lineup(folder, version, gates, _scheduler(folder, settings, version, gates), controllers)
     if koord := koordinator.binary_at_hand(settings):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from schedspec.cluster.apiserver import ApiServerCluster
 from schedspec.errors import InputError
-from schedspec.kube.gates import Gates, parse_gates
+from schedspec.kube.gates import Gates
 from schedspec.kube.versions import Version
 from schedspec.targets import credentials, koordinator
 from schedspec.targets.credentials import CONTEXT, KUBECONFIG
@@ -39,7 +39,7 @@ _ETCD_PEERS = "unix://etcd-peers:0"
 def start_local(folder: Folder, settings: TargetSettings) -> Site:
     binaries = kubernetes_programs(settings)
     version = _release(binaries, settings)
-    gates = fitted_gates(version, parse_gates(settings.feature_gates or ""))
+    gates = fitted_gates(version, settings.gates)
     scheduler = scheduler_under_test(
         folder, settings, settings.scheduler or binaries / KUBE_SCHEDULER, version
     )

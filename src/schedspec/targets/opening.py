@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from schedspec.errors import InputError
-from schedspec.kube.gates import parse_gates
 from schedspec.targets.interface import Target
 from schedspec.targets.settings import TargetSettings
 
@@ -22,7 +21,7 @@ def open_target(settings: TargetSettings, *, fresh: bool = False) -> Iterator[Ta
     if settings.target == "reference":
         from schedspec.targets.reference import ReferenceTarget
 
-        yield ReferenceTarget(parse_gates(settings.feature_gates or ""))
+        yield ReferenceTarget(settings.gates)
     else:
         from schedspec.targets.lifecycle import open_real
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from schedspec.errors import InputError
 from schedspec.kube.documents import parse_documents, read_text
-from schedspec.kube.gates import parse_gates
 from schedspec.kube.objects import Object, merged
 from schedspec.kube.pods import DEFAULT_SCHEDULER
 from schedspec.kube.versions import Version
@@ -54,7 +53,7 @@ def scheduler_under_test(
     gated_as = release or server
     spec.release, spec.gates = (
         str(gated_as),
-        fitted_gates(gated_as, parse_gates(settings.feature_gates or "")),
+        fitted_gates(gated_as, settings.gates),
     )
     if gated_as >= Version(1, 31) and not settings.scheduler:
         spec.health = "/readyz"

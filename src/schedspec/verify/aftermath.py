@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from schedspec.kube.objects import Change, Object, condition_of, dig, name_of
+from schedspec.kube.claims import consumer_names
+from schedspec.kube.objects import Change, condition_of, dig, name_of
 from schedspec.kube.pods import is_finished
-from schedspec.verify.cases import Line
+from schedspec.step import Step
 from schedspec.verify.judging import Difference
 
 _EVICTION = "DeletionByDeviceTaintManager"
@@ -21,14 +22,10 @@ def late_differences(history: Iterable[Change], doomed: Collection[str]) -> Iter
                 finished.add(name)
             if name not in doomed and dig(condition_of(obj, "DisruptionTarget"), "reason") == _EVICTION:
                 yield Difference(
-                    "wrongly-evicted", f'pod "{name}" was evicted', Line("then", f'pod "{name}" is bound')
+                    "wrongly-evicted", f'pod "{name}" was evicted', Step("then", f'pod "{name}" is bound')
                 )
         elif obj["kind"] == "ResourceClaim":
-            earlier, users[name] = users.get(name, set()), users_of(obj)
+            earlier, users[name] = users.get(name, set()), consumer_names(obj)
             for pod in (users[name] - earlier) & finished:
                 seen = f'claim "{name}" was reserved anew for pod "{pod}", which had finished'
-                yield Difference("wrongly-reserved", seen, Line("then", f'claim "{name}" is untouched'))
-
-
-def users_of(claim: Object | None) -> set[str]:
-    return {user["name"] for user in dig(claim, "status", "reservedFor") or ()}
+                yield Difference("wrongly-reserved", seen, Step("then", f'claim "{name}" is untouched'))

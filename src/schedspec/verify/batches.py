@@ -11,12 +11,13 @@ from schedspec.cluster.teardown import tear_down
 from schedspec.cluster.workspace import Workspace
 from schedspec.errors import ApiError, InputError, SchedulerCrashed, StepFailed
 from schedspec.kube.pods import KOORD_SCHEDULER
+from schedspec.step import Step
 from schedspec.targets.interface import Target
-from schedspec.verify.cases import Case, Line
+from schedspec.verify.cases import Case
 from schedspec.verify.judging import Difference
 from schedspec.verify.playing import DifferenceFound, Pause, Play, Played, Wait
 
-Performer = Callable[[Sandbox, Target], Callable[[Line], None]]
+Performer = Callable[[Sandbox, Target], Callable[[Step], None]]
 """Gives the function that runs steps in a sandbox."""
 
 

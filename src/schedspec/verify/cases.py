@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from schedspec.step import Step
 
 _CELLS_THAT_STAND_ALONE = ("count", "where", "capacity", "tolerating", "admin", "taints", "consumes")
 
@@ -10,15 +12,6 @@ Row = dict[str, str]
 Piece = tuple[str, ...]
 Role = Literal["change", "ask", "ask in vain", "burst"]
 """`ask` makes one pod or Reservation and `burst` several pods; for `ask in vain` the binding is made to fail."""
-
-
-class Line(NamedTuple):
-    """One step of a scenario."""
-
-    keyword: Literal["given", "when", "then"]
-    text: str
-    table: Sequence[Sequence[str]] | None = None
-    doc: str | None = None
 
 
 @dataclass(frozen=True)
@@ -33,10 +26,10 @@ class Move:
     doc: str | None = None
 
     @property
-    def line(self) -> Line:
+    def line(self) -> Step:
         words = (part if isinstance(part, str) else " and ".join(part) for part in self.parts)
         text = " ".join(filter(None, words)).replace("{names}", ", ".join(self.names))
-        return Line("when", text, table_of(self.rows), self.doc)
+        return Step("when", text, table_of(self.rows), self.doc)
 
     def pieces(self) -> list[Piece]:
         """All that might be left out, the larger things first."""

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from schedspec.kube import koordinator as koord
+from schedspec.kube.claims import allocation_results
 from schedspec.kube.objects import Object, annotations_of, dig, labels_of, name_of
 from schedspec.kube.pods import claim_names, host_ports, is_placed, pod_requests
 from schedspec.verify.answers import state_of
-from schedspec.verify.invariants.claims import device_id, published, results_of
+from schedspec.verify.invariants.claims import device_id, published
 from schedspec.verify.invariants.nodes import card_shares
 from schedspec.verify.invariants.replay import pod_spec
 from schedspec.verify.invariants.selectors import may_own
@@ -57,7 +58,7 @@ def _of_pools(objects: Sequence[Object]) -> Iterator[tuple[str, object]]:
         for each in spec.get("devices") or ()
     ]
     offered = published({name_of(each): each for each in slices}).devices
-    held = [result for claim in _all(objects, "ResourceClaim") for result in results_of(claim)]
+    held = [result for claim in _all(objects, "ResourceClaim") for result in allocation_results(claim)]
     yield "two drivers", len({spec["driver"] for spec in specs}) > 1
     yield "shared pool", any("nodeName" not in spec for spec in specs)
     yield "per-device nodes", any(spec.get("perDeviceNodeSelection") for spec in specs)
@@ -91,12 +92,12 @@ def _of_claims(objects: Sequence[Object], asking: Sequence[Object]) -> Iterator[
     claims = [state["ResourceClaim", name] for obj in asking for name in claim_names(obj)]
     templates = (entry.get("resourceClaimTemplateName") for entry in entries)
     specs = [state["ResourceClaimTemplate", name]["spec"]["spec"]["devices"] for name in templates if name]
-    specs += [claim["spec"]["devices"] for claim in claims if not results_of(claim)]
+    specs += [claim["spec"]["devices"] for claim in claims if not allocation_results(claim)]
     requests = [request for spec in specs for request in spec["requests"]]
     options = [each for request in requests for each in request.get("firstAvailable") or [request["exactly"]]]
     constraints = [constraint for spec in specs for constraint in spec.get("constraints") or ()]
     resources = [name for obj in asking for name in pod_requests(pod_spec(obj))]
-    yield "allocated claim", any(map(results_of, claims))
+    yield "allocated claim", any(map(allocation_results, claims))
     yield "extended", any(name.startswith("deviceclass.") for name in resources)
     yield "alternatives", len(options) > len(requests) or any("firstAvailable" in each for each in requests)
     yield "all", any(option.get("allocationMode") == "All" for option in options)

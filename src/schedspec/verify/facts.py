@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from schedspec.kube.claims import consumer_names
 from schedspec.kube.gates import Gates
 from schedspec.kube.koordinator import is_available, owner_names, phase_of
 from schedspec.kube.objects import dig, key_of
 from schedspec.kube.pods import is_placed
 from schedspec.reference.simulation import still_cluster
-from schedspec.verify.aftermath import users_of
 from schedspec.verify.answers import State, claims_of, state_of
 
 Facts = dict[tuple[str, str], str]
@@ -33,7 +33,7 @@ def facts_of(state: State) -> Facts:
             facts["pod", name] = f'pod "{name}" is bound'
         elif kind == "ResourceClaim" and dig(obj, "status", "allocation"):
             alias = aliases.get(name, name)
-            facts["claim", alias] = f'claim "{alias}" is reserved for {_listed(sorted(users_of(obj)))}'
+            facts["claim", alias] = f'claim "{alias}" is reserved for {_listed(sorted(consumer_names(obj)))}'
         elif kind == "Reservation":
             facts["phase", name] = f'reservation "{name}" becomes {phase_of(obj)}'
             if is_available(obj):

@@ -15,8 +15,9 @@ from schedspec.kube.objects import Object, dig, key_of, labels_of, merged, name_
 from schedspec.kube.quantity import format_quantity, parse_quantity
 from schedspec.kube.selectors import selects_node
 from schedspec.reference.simulation import still_cluster
+from schedspec.step import Step
 from schedspec.verify.answers import Answer, Question, answer_in, state_of
-from schedspec.verify.cases import Line, Row, table_of
+from schedspec.verify.cases import Row, table_of
 from schedspec.verify.invariants.replay import title
 
 _ERROR = "filter plugin"
@@ -26,7 +27,7 @@ class Difference(NamedTuple):
     symptom: str
     """An invariant's name, or one of those that docs/fuzzing.md lists."""
     seen: str
-    check: Line | None
+    check: Step | None
     """The Then that holds on the reference and not on this scheduler."""
 
 
@@ -57,23 +58,23 @@ def judge(question: Question, expected: Answer, real: Answer) -> Difference | No
     if bool(expected.victims) != bool(real.victims):
         victim = (expected.victims or real.victims)[0]
         check = f'pod "{victim}" is {"preempted" if expected.victims else "untouched"}'
-        return Difference("other-victims", f"it preempted {real.victims or 'nobody'}", Line("then", check))
+        return Difference("other-victims", f"it preempted {real.victims or 'nobody'}", Step("then", check))
     if not real.node:
         return None
     if expected.node != real.node:
         there = forecast(_on_node(question, real.node)).answer
         if not there.node:
             check = f'{title(question.subject)} {_placed(question.subject)} "{expected.node}"'
-            return Difference("wrong-node", f'it was placed on "{real.node}"', Line("then", check))
+            return Difference("wrong-node", f'it was placed on "{real.node}"', Step("then", check))
         expected = there
     return next(_other_details(question, expected, real), None)
 
 
-def outcome_line(subject: Object, answer: Answer) -> Line:
+def outcome_line(subject: Object, answer: Answer) -> Step:
     if answer.node:
-        return Line("then", f"{title(subject)} {_placed(subject).rpartition(' ')[0]}")
+        return Step("then", f"{title(subject)} {_placed(subject).rpartition(' ')[0]}")
     words = f' with "{_ERROR}"' if _ERROR in (answer.refusal or "") else ""
-    return Line("then", f"{title(subject)} stays pending{words}")
+    return Step("then", f"{title(subject)} stays pending{words}")
 
 
 def _other_details(question: Question, expected: Answer, real: Answer) -> Iterator[Difference]:
@@ -86,7 +87,7 @@ def _other_details(question: Question, expected: Answer, real: Answer) -> Iterat
             f'using reservation "{expected.reservation}"' if expected.reservation else "without a reservation"
         )
         seen = f"it used {real.reservation or 'no reservation'}"
-        yield Difference("other-reservation", seen, Line("then", f"{subject} is bound {using}"))
+        yield Difference("other-reservation", seen, Step("then", f"{subject} is bound {using}"))
     wanted, given = (DeviceAllocations.parse(answer.cards) for answer in (expected, real))
     for card_type in sorted({*wanted, *given}):
         shares, others = ([share.resources for share in each.get(card_type, ())] for each in (wanted, given))
@@ -96,18 +97,18 @@ def _other_details(question: Question, expected: Answer, real: Answer) -> Iterat
             ]
             each = f" with {' and '.join(amounts)} each" if amounts else ""
             check = f"{subject} is given {len(shares)} {card_type} cards{each}"
-            yield Difference("other-cards", f"it was given {real.cards}", Line("then", check))
+            yield Difference("other-cards", f"it was given {real.cards}", Step("then", check))
     for claim, allocation in expected.allocations.items() if _has_fixed_order(question) else ():
         other = real.allocations.get(claim, {})
         if (rows := _rows(allocation)) != _rows(other):
             check = f'claim "{claim}" is allocated these devices'
             yield Difference(
-                "other-devices", f"it was given {_rows(other)}", Line("then", check, table_of(rows))
+                "other-devices", f"it was given {_rows(other)}", Step("then", check, table_of(rows))
             )
         elif _reach(allocation, question.objects) != _reach(other, question.objects):
             doc = json.dumps({"status": {"allocation": {"nodeSelector": allocation.get("nodeSelector")}}})
             seen = f"its devices are said to be within reach of {_reach(other, question.objects)}"
-            yield Difference("other-reach", seen, Line("then", f'claim "{claim}" has', doc=doc))
+            yield Difference("other-reach", seen, Step("then", f'claim "{claim}" has', doc=doc))
 
 
 def _may_use_reservation(question: Question, expected: Answer, real: Answer) -> bool:

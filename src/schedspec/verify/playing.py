@@ -7,14 +7,15 @@ from typing import Literal, NamedTuple
 from schedspec.cluster.sandbox import Sandbox
 from schedspec.errors import InputError, SchedulerCrashed
 from schedspec.kube.faults import FAULT_MESSAGE, FaultPoint
-from schedspec.kube.gates import GATES
+from schedspec.kube.gates import known_gates
 from schedspec.kube.objects import Object
 from schedspec.kube.pods import is_finished, is_placed, rejection_of
 from schedspec.reference.simulation import simulate
+from schedspec.step import Step
 from schedspec.verify import signs
 from schedspec.verify.aftermath import late_differences
 from schedspec.verify.answers import Answer, Question, State, answer_in, state_of
-from schedspec.verify.cases import Case, Line, Move
+from schedspec.verify.cases import Case, Move
 from schedspec.verify.facts import facts_at_rest, facts_of, mismatches
 from schedspec.verify.invariants import violations
 from schedspec.verify.invariants.replay import title
@@ -36,7 +37,7 @@ Pause = Wait | Literal["turn", "canary"]
 @dataclass
 class Played:
     case: Case
-    lines: list[Line] = field(default_factory=list)
+    lines: list[Step] = field(default_factory=list)
     """The scenario that it came to."""
     agreed: list[tuple[Question, Answer]] = field(default_factory=list)
     difference: Difference | None = None
@@ -54,15 +55,15 @@ class DifferenceFound(Exception):
 
 
 class Play:
-    def __init__(self, case: Case, sandbox: Sandbox, perform: Callable[[Line], None]) -> None:
+    def __init__(self, case: Case, sandbox: Sandbox, perform: Callable[[Step], None]) -> None:
         self.played = Played(case)
         self._sandbox, self._perform = sandbox, perform
-        self._gates = {name: on for name, on in sandbox.capabilities.gates.items() if name in GATES}
+        self._gates = known_gates(sandbox.capabilities.gates)
         self._state: State = {}
         """The cluster as it last stood at rest."""
         self._doomed: set[str] = set()
         """The pods that the reference would evict."""
-        self._asked: tuple[list[tuple[str, str]], Line | None] = [], None
+        self._asked: tuple[list[tuple[str, str]], Step | None] = [], None
         """What was last put to the scheduler, and the Then for what should come of it."""
 
     def run(self) -> Iterator[Pause]:
@@ -125,20 +126,20 @@ class Play:
             yield from self._withdraw([key])
 
     def _ask_in_vain(self, move: Move) -> Iterator[Pause]:
-        self._do(Line("when", f"{FaultPoint.BIND.value} fails"))
+        self._do(Step("when", f"{FaultPoint.BIND.value} fails"))
         question, expected = yield from self._put(move)
         key = move.kind, move.names[0]
         yield Wait(lambda: signs.is_decided(self._sandbox, key), 2 * PATIENCE)
         refusal = rejection_of(self._current().get(key, question.subject)) or ""
         check = outcome_line(question.subject, expected.answer)
         if expected.at_once:
-            check = Line("then", f'{title(question.subject)} is rejected with "{FAULT_MESSAGE}"')
+            check = Step("then", f'{title(question.subject)} is rejected with "{FAULT_MESSAGE}"')
         if expected.at_once != (FAULT_MESSAGE in refusal):
             symptom = "wrongly-refused" if expected.at_once else "wrongly-placed"
             self._differ(Difference(symptom, f"it was refused: {refusal}", check))
         self.played.lines.append(check)
-        self._do(Line("when", f"{title(question.subject)} is deleted"))
-        self._do(Line("when", "the fault is lifted"))
+        self._do(Step("when", f"{title(question.subject)} is deleted"))
+        self._do(Step("when", "the fault is lifted"))
         self._sandbox.catch_up_with_scheduler()
         yield from self._rest(self._current())
 
@@ -154,7 +155,7 @@ class Play:
             raise InputError("the pods name a claim that is not there")
         live = [obj for obj in outcome.objects if obj["kind"] == "Pod" and not is_finished(obj)]
         bound = sum(map(is_placed, live))
-        check = Line("then", f"{bound} pods are scheduled and {len(live) - bound} are not")
+        check = Step("then", f"{bound} pods are scheduled and {len(live) - bound} are not")
         self._asked = keys, check
         yield Wait(
             lambda: signs.is_decided(self._sandbox, *keys) and not signs.has_room(self._sandbox, self._gates),
@@ -168,7 +169,7 @@ class Play:
         if signs.has_room(self._sandbox, self._gates):
             refusals = sorted({rejection_of(current[key]) or "" for key in waiting})
             self._differ(Difference("wrongly-refused", f"some were refused: {'; '.join(refusals)}", check))
-        self.played.lines.append(Line("when", "the cluster is stable"))
+        self.played.lines.append(Step("when", "the cluster is stable"))
         yield from self._withdraw(waiting)
 
     def _put(self, move: Move) -> Generator[Pause, None, tuple[Question, Forecast]]:
@@ -187,7 +188,7 @@ class Play:
     def _withdraw(self, keys: list[tuple[str, str]]) -> Iterator[Pause]:
         """What was refused is deleted, or any later change of any case would wake it."""
         for kind, name in keys:
-            self.played.lines.append(Line("when", f'{kind.lower()} "{name}" is deleted'))
+            self.played.lines.append(Step("when", f'{kind.lower()} "{name}" is deleted'))
             self._sandbox.delete(kind, name)
         yield from self._rest(self._current())
 
@@ -206,9 +207,9 @@ class Play:
             self._differ(late)
         real = facts_of(self._current())
         if missing := next(mismatches(expected, real), None):
-            self._differ(Difference("other-state", next(mismatches(real, expected)), Line("then", missing)))
+            self._differ(Difference("other-state", next(mismatches(real, expected)), Step("then", missing)))
         news = (fact for fact in mismatches(expected, before) if not fact.startswith("claim"))
-        self.played.lines += [Line("then", fact) for fact in dict.fromkeys(news)]
+        self.played.lines += [Step("then", fact) for fact in dict.fromkeys(news)]
         self._state = self._current()
 
     def _current(self) -> dict[tuple[str, str], Object]:
@@ -220,17 +221,17 @@ class Play:
     def _late_difference(self) -> Difference | None:
         return next(late_differences(self._sandbox.history, self._doomed), None)
 
-    def _do(self, line: Line) -> None:
+    def _do(self, line: Step) -> None:
         self.played.lines.append(line)
         self._perform(line)
 
-    def _check_invariants(self, check: Line | None) -> None:
+    def _check_invariants(self, check: Step | None) -> None:
         for broken in violations(self._sandbox.history, self._gates):
             self._differ(Difference(broken.invariant, f"{broken.expected}, but {broken.seen}", check))
 
     def _differ(self, difference: Difference) -> None:
         if late := self._late_difference():
-            self.played.lines.append(Line("when", "2 seconds pass"))
+            self.played.lines.append(Step("when", "2 seconds pass"))
             difference = late
         self._record(difference)
         raise DifferenceFound

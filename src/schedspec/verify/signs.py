@@ -1,11 +1,11 @@
 """What a play waits for, as read from a sandbox. A key is a kind and a short name."""
 
 from schedspec.cluster.sandbox import Sandbox
+from schedspec.kube.claims import consumer_names
 from schedspec.kube.gates import Gates
 from schedspec.kube.objects import dig, name_of
 from schedspec.kube.pods import claim_names, is_placed, rejection_of
 from schedspec.reference.simulation import simulate
-from schedspec.verify.aftermath import users_of
 
 
 def is_decided(sandbox: Sandbox, *keys: tuple[str, str]) -> bool:
@@ -23,7 +23,9 @@ def is_seated(sandbox: Sandbox, key: tuple[str, str]) -> bool:
     obj = sandbox.get(*key)
     if obj is None or not is_placed(obj):
         return False
-    return all(name_of(obj) in users_of(sandbox.get("ResourceClaim", name)) for name in claim_names(obj))
+    return all(
+        name_of(obj) in consumer_names(sandbox.get("ResourceClaim", name)) for name in claim_names(obj)
+    )
 
 
 def is_preempting(sandbox: Sandbox, key: tuple[str, str]) -> bool:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
-from schedspec.verify.cases import Line
+from schedspec.step import Step
 from schedspec.verify.circumstances import NEEDS, circumstances
 from schedspec.verify.playing import Played
 
 
-def scenario_of(played: Played) -> list[Line]:
+def scenario_of(played: Played) -> list[Step]:
     """All that comes before the first pod is set-up. The last line is the one that the scheduler fails."""
     check = played.difference.check if played.difference else None
     lines = [*played.lines, check] if check else played.lines
@@ -36,14 +36,12 @@ def feature_text(played: Played, scheduler: str) -> str:
     return "\n".join([*header, *(f"    {text}" for text in _steps(scenario_of(played))), ""])
 
 
-def _steps(lines: Sequence[Line]) -> Iterator[str]:
+def _steps(lines: Sequence[Step]) -> Iterator[str]:
     previous = None
     for line in lines:
         keyword = "And" if line.keyword == previous else line.keyword.capitalize()
         previous = line.keyword
         yield f"{keyword} {line.text}{':' if line.table or line.doc else ''}"
-        if line.table:
-            widths = [max(map(len, column)) for column in zip(*line.table, strict=True)]
-            yield from (f"  | {' | '.join(map(str.ljust, row, widths))} |" for row in line.table)
+        yield from (f"  {row}" for row in line.table_lines())
         if line.doc:
             yield from ('  """', f"  {line.doc}", '  """')

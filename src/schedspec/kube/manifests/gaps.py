@@ -1,14 +1,10 @@
 """DRA fields that the model does not cover, named so that no answer looks surer than it is."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from schedspec.kube.objects import Object, dig, name_of
-
-
-def some_of(names: Sequence[str], shown: int = 3) -> str:
-    """A list that stays short: a, b, c and 7 more."""
-    return ", ".join(names[:shown]) + (f" and {len(names) - shown:,} more" if len(names) > shown else "")
+from schedspec.wording import some_of
 
 
 def model_gaps(objects: Iterable[Object]) -> list[str]:

@@ -5,18 +5,19 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import count
 
-from schedspec.kube.gates import GATES, Gates, default_gates
+from schedspec.kube.gates import Gates, default_gates, known_gates
 from schedspec.kube.kinds import KINDS
 from schedspec.kube.manifests import workloads
 from schedspec.kube.manifests.assumptions import assumed_nodes, named_nodes
-from schedspec.kube.manifests.gaps import model_gaps, some_of
+from schedspec.kube.manifests.gaps import model_gaps
 from schedspec.kube.manifests.snapshots import Origin, read_origin
 from schedspec.kube.manifests.sources import Entry, Source, entries_in, is_snapshot
 from schedspec.kube.manifests.versions import WORKLOAD_GROUPS, is_ours, upgraded
 from schedspec.kube.objects import Key, Object, dig, key_of, name_of
 from schedspec.kube.validation import Refusal, read_object
-from schedspec.kube.validation.problems import Problem, suggestion
+from schedspec.kube.validation.problems import Problem
 from schedspec.kube.validation.schema import Mode
+from schedspec.wording import some_of, suggestion
 
 _LONGEST_PREFIX = 58
 _MOST_FIELD_NOTES = 10
@@ -52,8 +53,7 @@ def gather(
                 notes += origin.notes()
             else:
                 entries.append(entry)
-    recorded = {name: on for name, on in origin.feature_gates.items() if name in GATES}
-    all_gates = {**default_gates(), **recorded, **(gates or {})}
+    all_gates = {**default_gates(), **known_gates(origin.feature_gates), **(gates or {})}
     check = None if check_expression is None else lambda text: check_expression(text, all_gates)
     gathering = _Gathering(Mode(all_gates, check), notes)
     gathering.read(entries, taken)

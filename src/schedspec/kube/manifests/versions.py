@@ -6,7 +6,8 @@ from typing import Any
 
 from schedspec.kube.kinds import KINDS, SCHEDULING_KINDS
 from schedspec.kube.objects import Object
-from schedspec.kube.validation.problems import Problem, suggestion
+from schedspec.kube.validation.problems import Problem
+from schedspec.wording import suggestion
 
 _DRA_GROUP = KINDS["ResourceClaim"].group
 _FLAT_VERSIONS = (f"{_DRA_GROUP}/v1beta1", f"{_DRA_GROUP}/v1alpha3")

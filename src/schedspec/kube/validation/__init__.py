@@ -6,6 +6,7 @@ Nothing here has a clock or sees another object. Only the first problem of an ob
 import msgspec
 
 from schedspec.errors import ApiError
+from schedspec.kube.claims import consumers_of
 from schedspec.kube.gates import Gates
 from schedspec.kube.kinds import KINDS
 from schedspec.kube.objects import Object, dig
@@ -114,8 +115,8 @@ def _read_update(obj: Object, old: Object, mode: Mode) -> Object:
                 raise forbidden(f"pod updates may not change fields such as `{path[-1]}`", "spec")
             raise invalid(dig(new, *path), "field is immutable", *path)
     if "deletionTimestamp" in old["metadata"]:
-        before = dig(old, "status", "reservedFor") or ()
-        if any(consumer not in before for consumer in dig(new, "status", "reservedFor") or ()):
+        before = consumers_of(old)
+        if any(consumer not in before for consumer in consumers_of(new)):
             raise forbidden(
                 "new entries may not be added while the claim is being deleted", "status", "reservedFor"
             )

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import Any, Self
 
+from schedspec.wording import suggestion
+
 Step = str | int
 
 _TYPE_NAMES = {
@@ -34,14 +36,6 @@ class UnknownField(Problem):
 def _quoted(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= 300 else f"{text[:300]}..."
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
-    spellings = {each.lower(): each for each in known}
-    nearest = get_close_matches(word.lower(), spellings, n=1)
-    return f'; did you mean "{spellings[nearest[0]]}"?' if nearest else ""
 
 
 def unknown(name: object, known: Iterable[str]) -> Problem:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from schedspec.errors import InvariantBroken
+from schedspec.kube.claims import allocation_results
 from schedspec.kube.gates import Gates
 from schedspec.kube.objects import Object, dig
 from schedspec.kube.quantity import Amount, format_quantity, parse_quantity
@@ -43,10 +44,6 @@ def published(slices: View) -> Published:
     return found
 
 
-def results_of(claim: Object) -> list[Object]:
-    return dig(claim, "status", "allocation", "devices", "results") or []
-
-
 def device_id(result: Object) -> DeviceId:
     return result["driver"], result["pool"], result["device"]
 
@@ -55,7 +52,7 @@ def check(placement: Placement, gates: Gates) -> Iterator[InvariantBroken]:
     claim = placement.obj
     holders: Holders = defaultdict(list)
     for each in (*placement.rivals("ResourceClaim"), claim):
-        for result in results_of(each):
+        for result in allocation_results(each):
             if not result.get("adminAccess"):
                 holders[device_id(result)].append((each, result))
     taken = [device for device, held in holders.items() if held[-1][0] is claim]

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from schedspec.errors import InvariantBroken
+from schedspec.kube.claims import consumers_of
 from schedspec.kube.koordinator import template_spec
 from schedspec.kube.objects import Change, Object, dig, name_of
 from schedspec.kube.pods import DEFAULT_SCHEDULER, is_placed
@@ -70,7 +71,7 @@ class Replay:
     def _placement(self, obj: Object) -> "Placement | None":
         key = obj["kind"], name_of(obj)
         if obj["kind"] == "ResourceClaim":
-            consumers = dig(obj, "status", "reservedFor") or ()
+            consumers = consumers_of(obj)
             key = "Pod", consumers[0]["name"] if consumers else ""
             if key not in self.first_states:
                 return None

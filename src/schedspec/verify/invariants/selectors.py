@@ -6,12 +6,13 @@ from itertools import combinations, product
 
 from schedspec.allocator.cel import compile_selector
 from schedspec.errors import InvariantBroken
+from schedspec.kube.claims import allocation_results
 from schedspec.kube.gates import Gates
 from schedspec.kube.koordinator import reservation_of
 from schedspec.kube.objects import Object, dig, labels_of, name_of
 from schedspec.kube.pods import claim_names
 from schedspec.kube.selectors import accepts_node, selects_labels, selects_node
-from schedspec.verify.invariants.claims import Published, device_id, published, results_of
+from schedspec.verify.invariants.claims import Published, device_id, published
 from schedspec.verify.invariants.replay import Placement, View, node_name, pod_spec, title, unless_excused
 
 
@@ -38,7 +39,7 @@ def _false_selectors(claim: Object, offer: Published, classes: View) -> Iterator
     for request in dig(claim, "spec", "devices", "requests") or ():
         asked[request["name"]] = request.get("exactly") or {}
         asked |= {f"{request['name']}/{each['name']}": each for each in request.get("firstAvailable") or ()}
-    for result in results_of(claim):
+    for result in allocation_results(claim):
         # Devices and classes from outside the sandbox are not in its history.
         if (device := offer.devices.get(device_id(result))) is None:
             continue
@@ -58,7 +59,7 @@ def _false_constraints(claim: Object, gates: Gates, offer: Published) -> Iterato
         named = set(constraint.get("requests") or ())
         covered = [
             device_id(result)
-            for result in results_of(claim)
+            for result in allocation_results(claim)
             if not named or named & {result["request"], result["request"].partition("/")[0]}
         ]
         attribute = constraint.get("matchAttribute") or constraint.get("distinctAttribute")
@@ -112,7 +113,7 @@ def _is_within_reach(placement: Placement, claim: Object, node: Object) -> bool:
         all(
             where.get("nodeName") in (None, "", name_of(node))
             and selects_node(where.get("nodeSelector"), node)
-            for where in (offer.placements.get(device_id(result), {}) for result in results_of(claim))
+            for where in (offer.placements.get(device_id(result), {}) for result in allocation_results(claim))
         )
         for offer in map(published, placement.views("ResourceSlice"))
     )
