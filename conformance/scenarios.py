@@ -1,13 +1,11 @@
 """A scenario that is ready to run. `reading` makes them from Gherkin."""
 
 import hashlib
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from schedspec.cluster.capabilities import Capabilities
-from schedspec.errors import InputError
 from schedspec.kube.versions import Version
 from schedspec.steps import Step
 
@@ -103,8 +101,5 @@ def digest_of(value: object) -> str:
 
 def _oldest_release(capabilities: Capabilities) -> Version:
     """A scheduler may be older than its API server."""
-    with suppress(InputError):
-        return min(
-            capabilities.kubernetes, Version.parse(capabilities.components.get("kube-scheduler") or "")
-        )
-    return capabilities.kubernetes
+    scheduler = Version.find(capabilities.components.get("kube-scheduler") or "")
+    return min(capabilities.kubernetes, scheduler or capabilities.kubernetes)

@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from schedspec.cluster.capabilities import Capabilities
-from schedspec.errors import ApiError, InputError, SchedulerCrashed
+from schedspec.errors import ApiError, InputError
 from schedspec.kube.gates import known_gates
 from schedspec.targets.reference import ReferenceTarget
-from schedspec.verify.batches import Player
+from schedspec.verify.batches import CrashedOn, Player
 from schedspec.verify.cases import Case
 from schedspec.verify.circumstances import circumstances
 from schedspec.verify.playing import Played
@@ -73,7 +73,7 @@ class Campaign:
     def _play(self, cases: Sequence[Case]) -> list[Played]:
         return play(self._player, cases, self._note_crash)
 
-    def _note_crash(self, crash: SchedulerCrashed) -> None:
+    def _note_crash(self, crash: CrashedOn) -> None:
         if issue := self._issue_behind(str(crash)):
             self.tally.known[issue] += 1
         else:

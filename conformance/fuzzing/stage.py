@@ -20,7 +20,7 @@ def performer(sandbox: Sandbox, target: Target) -> Callable[[Step], None]:
     return Context(sandbox, target, Path(), bundled_registry()).run
 
 
-def play(player: Player, cases: Sequence[Case], on_crash: Callable[[SchedulerCrashed], None]) -> list[Played]:
+def play(player: Player, cases: Sequence[Case], on_crash: Callable[[CrashedOn], None]) -> list[Played]:
     """After a crash the suspect is played alone, and the others without it.
 
     If it does not bring the crash about again, `on_crash` is told, and the others are played in two halves.

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from packaging.specifiers import SpecifierSet
 
 from schedspec.cluster.capabilities import Capabilities
-from schedspec.errors import ApiError, InputError, InvariantBroken, SchedulerCrashed
+from schedspec.errors import ApiError, InvariantBroken, ProgramCrashed
 from schedspec.kube.versions import Version
 
 from ..data_files import read_data
@@ -37,7 +37,7 @@ class Symptom(Struct, frozen=True, forbid_unknown_fields=True):
     def shows_as(self, scenario_id: str, step: str | None, error: BaseException) -> bool:
         if self.scenario and not self.names(scenario_id):
             return False
-        if isinstance(error, SchedulerCrashed):
+        if isinstance(error, ProgramCrashed):
             return bool(self.crash and re.search(self.crash, str(error)))
         if isinstance(error, InvariantBroken):
             return self.invariant == error.invariant
@@ -75,15 +75,16 @@ class KnownIssue(Struct, frozen=True, forbid_unknown_fields=True):
         release = self._release_of(capabilities)
         return release is None or any(str(release) in SpecifierSet(each) for each in self.versions)
 
+    def shows_as(self, scenario_id: str, step: str | None, error: BaseException) -> bool:
+        if isinstance(error, ProgramCrashed) and error.program != self.component:
+            return False
+        return any(symptom.shows_as(scenario_id, step, error) for symptom in self.fails)
+
     def crashes_in(self, scenario_id: str) -> bool:
         return any(symptom.crash and symptom.names(scenario_id) for symptom in self.fails)
 
     def _release_of(self, capabilities: Capabilities) -> Version | None:
-        try:
-            version = Version.parse(capabilities.components.get(self.component) or "")
-        except InputError:
-            return None
-        return version if any(version) else None  # An unstamped build says 0.0.0.
+        return Version.find(capabilities.components.get(self.component) or "")
 
 
 def read_known_issues(files: Iterable[Path]) -> list[KnownIssue]:

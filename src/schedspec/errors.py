@@ -21,8 +21,19 @@ class TargetError(SchedspecError):
     """The target is broken or silent, so there is no verdict."""
 
 
-class SchedulerCrashed(TargetError):
-    """A scheduler's process ended. The message holds the end of its log."""
+class ProgramCrashed(TargetError):
+    """One of the target's programs ended, and will be started again. The message holds the end of its log."""
+
+    def __init__(self, program: str, account: str) -> None:
+        super().__init__(program, account)
+        self.program, self.account = program, account
+
+    def __str__(self) -> str:
+        return f"{self.program} {self.account}"
+
+
+class SchedulerCrashed(ProgramCrashed):
+    """The program was a scheduler, so this counts against it."""
 
 
 class ApiError(SchedspecError):

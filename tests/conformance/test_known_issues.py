@@ -1,7 +1,20 @@
 import pytest
 
-from schedspec.conformance.known_issues import KnownIssue, Symptom, issues_of, read_known_issues
-from schedspec.errors import InputError, InvariantBroken, SchedulerCrashed, StepFailed, TargetError
+from schedspec.conformance.known_issues import (
+    KnownIssue,
+    Symptom,
+    bundled_known_issues,
+    issues_of,
+    read_known_issues,
+)
+from schedspec.errors import (
+    InputError,
+    InvariantBroken,
+    ProgramCrashed,
+    SchedulerCrashed,
+    StepFailed,
+    TargetError,
+)
 from tests.conformance.builders import capabilities, feature, scenario
 
 ISSUE = """\
@@ -64,6 +77,20 @@ def test_an_unknown_version_excuses_nothing(version, applies):
     assert (issue in issues_of(capabilities(version=version), [issue])) == applies
 
 
+@pytest.mark.parametrize(("program", "is_known"), [("kube-controller-manager", True), ("etcd", False)])
+def test_a_known_crash_is_that_of_the_issues_own_component(program, is_known):
+    issue = KnownIssue("x", "X", "kube-controller-manager", (">=1.34",), "link", (Symptom(crash="panic"),))
+    assert issue.shows_as("A-1", None, ProgramCrashed(program, "panic: nil map")) == is_known
+
+
+def test_the_slice_trackers_panic_is_known():
+    log = """panic: runtime error: index out of range [1] with length 1 [recovered, repanicked]
+    k8s.io/dynamic-resource-allocation/resourceslice/tracker.(*Tracker).syncSlice(0xc00063e900)"""
+    crash = ProgramCrashed("kube-controller-manager", log)
+    known = [issue.id for issue in bundled_known_issues() if issue.shows_as("A-1", None, crash)]
+    assert known == ["kubernetes-growing-slice-controllers"]
+
+
 def test_no_bundled_issue_excuses_the_reference():
     assert issues_of(capabilities("reference"), []) == []
 
@@ -76,9 +103,9 @@ def test_each_symptom_matches_its_own_kind_of_error(symptom, only):
     errors = [
         StepFailed("index out of range", ""),
         InvariantBroken("node-overdrawn", "", ""),
-        SchedulerCrashed("panic: index out of range"),
+        SchedulerCrashed("kube-scheduler", "panic: index out of range"),
         InvariantBroken("device-held-twice", "", ""),
-        SchedulerCrashed("panic: nil map"),
+        SchedulerCrashed("kube-scheduler", "panic: nil map"),
         TargetError("index out of range"),
     ]
     symptom = Symptom(scenario="A-1", **symptom)
@@ -140,7 +167,7 @@ def stand_in(request, monkeypatch):
 
 @then("it crashes")
 def crash(context):
-    raise SchedulerCrashed("panic: nil map")
+    raise SchedulerCrashed("kube-scheduler", "panic: nil map")
 """
 
 

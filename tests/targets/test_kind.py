@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from schedspec.cluster.polling import comes_true
-from schedspec.errors import SchedulerCrashed, TargetError
+from schedspec.errors import ProgramCrashed, SchedulerCrashed, TargetError
 from schedspec.kube.objects import name_of
 from schedspec.kube.versions import Version
 from schedspec.targets.chart import post_rendered
@@ -105,13 +105,17 @@ def test_the_schedulers_pod_is_read_restarted_and_seen_to_end(settings, tmp_path
             target.restart("default-scheduler", {"DRADeviceTaints": False})
             assert not gate_is_on(target, "DRADeviceTaints")
         assert gate_is_on(target, "DRADeviceTaints")
-        with target.turn(exclusive=True):
-            (pod,) = target.cluster.list("Pod", "kube-system", {"component": "kube-scheduler"})
-            container = pod["status"]["containerStatuses"][0]["containerID"].partition("//")[2]
-            end = ["ctr", "-n", "k8s.io", "task", "kill", "--signal=SIGKILL", container]
-            output_of(container_engine(), "exec", pod["spec"]["nodeName"], *end)
-            with pytest.raises(SchedulerCrashed, match="Starting Kubernetes Scheduler"):
-                comes_true(target.check, 60)
+        for program, error, words in (
+            ("kube-scheduler", SchedulerCrashed, "Starting Kubernetes Scheduler"),
+            ("kube-controller-manager", ProgramCrashed, "kube-controller-manager ended"),
+        ):
+            with target.turn(exclusive=True):
+                (pod,) = target.cluster.list("Pod", "kube-system", {"component": program})
+                container = pod["status"]["containerStatuses"][0]["containerID"].partition("//")[2]
+                end = ["ctr", "-n", "k8s.io", "task", "kill", "--signal=SIGKILL", container]
+                output_of(container_engine(), "exec", pod["spec"]["nodeName"], *end)
+                with pytest.raises(error, match=words):
+                    comes_true(target.check, 60)
         assert place_a_pod(target)["nodeName"] == "worker"
     assert list(tmp_path.iterdir()) == []
 

@@ -19,6 +19,15 @@ class Version(NamedTuple):
             raise InputError(f"{text!r} is not a version, such as 1.35 or 1.34.3")
         return cls(*(int(part or 0) for part in match.groups()))
 
+    @classmethod
+    def find(cls, text: str) -> Self | None:
+        """None for text that is no version, and for the 0.0.0 of a build that was given none."""
+        try:
+            version = cls.parse(text)
+        except InputError:
+            return None
+        return version if any(version) else None
+
     def __str__(self) -> str:
         return f"{self.major}.{self.minor}.{self.patch}"
 

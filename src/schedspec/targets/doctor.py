@@ -16,8 +16,8 @@ from schedspec.targets.existing import named_cluster, survey
 from schedspec.targets.fetching import cache_folder
 from schedspec.targets.folder import abandoned_folders
 from schedspec.targets.programs import stamped_version
-from schedspec.targets.releases import DEFAULT_RELEASE, kubernetes_programs
-from schedspec.targets.rights import describe_rights, missing_rights
+from schedspec.targets.releases import chosen_release, kubernetes_programs
+from schedspec.targets.rights import ROLES, describe_rights, missing_rights
 from schedspec.targets.settings import TargetSettings
 
 _CREATED = [
@@ -42,9 +42,7 @@ def examine_cluster(settings: TargetSettings) -> Findings:
     with closing(named_cluster(settings, read_only=True)) as cluster:
         site = survey(cluster, settings)
         lacking = site.capabilities().lacks(NEEDS)
-        missing = {
-            role: describe_rights(missing_rights(cluster, role)) for role in ("run", "read-only", "optional")
-        }
+        missing = {role: describe_rights(missing_rights(cluster, role)) for role in ROLES}
         found = [
             site.summary(),
             f"supported: {', '.join(need for need in NEEDS if need not in lacking) or 'the basics alone'}",
@@ -85,7 +83,7 @@ def examine_machine(settings: TargetSettings) -> Findings:
         "kind": _kind(),
         "Koordinator": [_koordinator(settings)],
     }
-    for found in filter(None, map(kept.running, kept.KEEPABLE)):
+    for found in kept.all_running():
         sections[found.site.target].append(f"kept up, with {found.site.summary()}")
     if abandoned := abandoned_folders():
         sections["Left by killed runs; `schedspec sweep` removes them"] = [
@@ -98,7 +96,7 @@ def _kubernetes(settings: TargetSettings) -> str:
     if settings.kube_bin:
         version = stamped_version(kubernetes_programs(settings) / "kube-apiserver")
         return f"ready: Kubernetes {version or 'of an unknown version'} in {settings.kube_bin}"
-    release = (settings.kube_version or DEFAULT_RELEASE).removeprefix("v")
+    release = chosen_release(settings)
     if (cache_folder() / f"kubernetes-{release}" / "bin").exists():
         return f"ready: Kubernetes {release} is cached in {cache_folder()}"
     return f"Kubernetes {release} will be fetched on first use, into {cache_folder()}"

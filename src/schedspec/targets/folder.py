@@ -25,6 +25,10 @@ class Ending(NamedTuple):
     status: int
     log: str
 
+    @property
+    def how(self) -> str:
+        return f"ended with status {self.status}" if self.status >= 0 else f"got signal {-self.status}"
+
 
 class Folder:
     """Only its owner can enter it, which is what closes the sockets and keys inside to other users."""

@@ -25,12 +25,12 @@ class Target(Protocol):
     def turn(self, *, exclusive: bool) -> AbstractContextManager[None]:
         """Spans one scenario; an exclusive turn shares the cluster with no other, in any process.
 
-        On entry a crashed scheduler is started again, and the reference becomes a new, empty cluster.
+        On entry a crashed program is started again, and the reference becomes a new, empty cluster.
         On exit a scheduler that was given other gates gets its own back.
         """
 
     def check(self) -> None:
-        """Raises TargetError if a program has ended since the turn began. Cheap enough for every wait."""
+        """Raises ProgramCrashed if a program has ended since the turn began. Cheap enough for every wait."""
 
     def log_tail(self, scheduler: str) -> str:
         """The end of the log of the scheduler that serves this name, or "" if it cannot be had."""

@@ -54,6 +54,10 @@ def running(target: str) -> Kept | None:
     return kept if kept and kept.folder.is_kept() else None
 
 
+def all_running() -> list[Kept]:
+    return [kept for target in KEEPABLE if (kept := running(target))]
+
+
 def record(site: Site, settings: TargetSettings) -> None:
     paths = [value for value in vars(settings).values() if isinstance(value, Path) and value.exists()]
     files = [file for path in paths for file in (path.glob("kube-*") if path.is_dir() else [path])]

@@ -12,22 +12,19 @@ from schedspec.cluster.polling import comes_true
 from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.errors import InputError, TargetError
 from schedspec.kube.gates import Gates
-from schedspec.kube.objects import Object, condition_of
+from schedspec.kube.objects import Object, condition_of, dig
 from schedspec.kube.pods import DEFAULT_SCHEDULER
 from schedspec.kube.versions import Version
-from schedspec.targets import koordinator
+from schedspec.targets import MANIFESTS, koordinator
 from schedspec.targets.chart import install_chart, scheduler_image
 from schedspec.targets.containers import container_engine, has_image, output_of
 from schedspec.targets.credentials import KUBECONFIG, write_certificates
 from schedspec.targets.fetching import announcing, tool
 from schedspec.targets.folder import Folder
-from schedspec.targets.gate_flags import (
-    changed_gates,
-    fitted_gates,
-)
+from schedspec.targets.gate_flags import changed_gates, fitted_gates
 from schedspec.targets.lineup import Lineup
 from schedspec.targets.programs import CONTROLLER_MANAGER, KUBE_SCHEDULER, ProgramSpec
-from schedspec.targets.releases import DEFAULT_RELEASE
+from schedspec.targets.releases import chosen_release
 from schedspec.targets.schedulers import scheduler_under_test
 from schedspec.targets.settings import TargetSettings
 from schedspec.targets.site import Site, image_release
@@ -75,7 +72,7 @@ def start_kind(folder: Folder, settings: TargetSettings) -> Site:
 
 def node_image(settings: TargetSettings) -> tuple[str, Version]:
     """The release must be known beforehand, since a gate that it lacks stops its API server."""
-    release = (settings.kube_version or DEFAULT_RELEASE).removeprefix("v")
+    release = chosen_release(settings)
     if release.count(".") == 1:
         raise InputError(f"kind's images are named by patch release: write {release}.0, not {release}")
     if not settings.kind_image:
@@ -89,7 +86,7 @@ def node_image(settings: TargetSettings) -> tuple[str, Version]:
 
 
 def kind_config(version: Version, gates: Gates, api_versions: set[str]) -> Object:
-    config: Object = yaml.safe_load((koordinator.MANIFESTS / "kind-config.yaml").read_bytes())
+    config: Object = yaml.safe_load((MANIFESTS / "kind-config.yaml").read_bytes())
     runtime = dict.fromkeys(sorted(api_versions), "true")
     return config | {"featureGates": changed_gates(version, gates), "runtimeConfig": runtime}
 
@@ -129,9 +126,14 @@ def _scheduler(folder: Folder, settings: TargetSettings, version: Version, gates
             raise InputError(
                 "on kind, --scheduler-config and --scheduler-name need a binary: pass --scheduler"
             )
-        own = ProgramSpec(KUBE_SCHEDULER, [], 10259, release=str(version), scheduler_name=DEFAULT_SCHEDULER)
-        own.gates, own.version = dict(gates), str(version)
-        return own
+        return ProgramSpec(
+            KUBE_SCHEDULER,
+            port=10259,
+            release=str(version),
+            gates=dict(gates),
+            scheduler_name=DEFAULT_SCHEDULER,
+            version=str(version),
+        )
     spec = scheduler_under_test(folder, settings, settings.scheduler, version, FORK_NAME)
     if spec.scheduler_name == DEFAULT_SCHEDULER:
         raise InputError(f"kind's own scheduler is {DEFAULT_SCHEDULER}; give yours another name")
@@ -140,9 +142,7 @@ def _scheduler(folder: Folder, settings: TargetSettings, version: Version, gates
 
 def _await_nodes(cluster: ApiServerCluster) -> None:
     def ready() -> bool:
-        return all(
-            (condition_of(node, "Ready") or {}).get("status") == "True" for node in cluster.list("Node")
-        )
+        return all(dig(condition_of(node, "Ready"), "status") == "True" for node in cluster.list("Node"))
 
     if not comes_true(ready, TIMEOUTS.start, interval=0.3):
         raise TargetError(f"kind's nodes were not ready after {TIMEOUTS.start:g} s")

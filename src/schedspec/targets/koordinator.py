@@ -14,13 +14,13 @@ from schedspec.errors import TargetError
 from schedspec.kube.kinds import new_object
 from schedspec.kube.pods import KOORD_SCHEDULER
 from schedspec.kube.versions import Version
+from schedspec.targets import MANIFESTS
 from schedspec.targets.folder import Folder
 from schedspec.targets.gate_flags import FIRST_WITH_DRA
 from schedspec.targets.programs import ProgramSpec, stamped_version
 from schedspec.targets.schedulers import scheduler_program
 from schedspec.targets.settings import TargetSettings
 
-MANIFESTS = Path(__file__).parent / "manifests"
 KOORDINATOR_NAMESPACE = "koordinator-system"
 
 _MODULE_RECORD = b"\nmod\tgithub.com/koordinator-sh/koordinator\t"

@@ -1,9 +1,7 @@
 """The life of a real target: made or found, used by one run, and cleaned up after it."""
 
 import secrets
-import signal
 import sys
-import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
@@ -20,6 +18,7 @@ from schedspec.targets.kind import start_kind
 from schedspec.targets.local import start_local
 from schedspec.targets.real import RealTarget
 from schedspec.targets.settings import TargetSettings
+from schedspec.targets.signals import termination_as_interrupt
 from schedspec.targets.site import Site
 
 
@@ -31,7 +30,7 @@ def open_real(settings: TargetSettings, *, fresh: bool) -> Iterator[RealTarget]:
         target = RealTarget(site, "r" + secrets.token_hex(4))
         stack.enter_context(closing(target.cluster))
         if lasting:
-            stack.enter_context(_termination_as_interrupt())
+            stack.enter_context(termination_as_interrupt())
             stack.callback(_clean_up, target)
         stack.enter_context(Heartbeat(target.cluster, target.run, for_nodes=site.target != "local"))
         yield target
@@ -97,16 +96,3 @@ def _clean_up(target: RealTarget) -> None:
         raise TargetError(
             f"the clean-up is not complete: {error}\nFinish it with `schedspec sweep{where}`."
         ) from None
-
-
-@contextmanager
-def _termination_as_interrupt() -> Iterator[None]:
-    """CI systems cancel a job with SIGTERM, which would otherwise end the run with no clean-up."""
-    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM):
-        yield
-        return
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -12,10 +12,7 @@ from schedspec.targets import credentials, koordinator
 from schedspec.targets.credentials import CONTEXT, KUBECONFIG
 from schedspec.targets.fetching import conda_programs
 from schedspec.targets.folder import Folder
-from schedspec.targets.gate_flags import (
-    FIRST_WITH_DRA,
-    fitted_gates,
-)
+from schedspec.targets.gate_flags import FIRST_WITH_DRA, fitted_gates
 from schedspec.targets.lineup import Lineup
 from schedspec.targets.programs import (
     CONTROLLER_MANAGER,
@@ -117,7 +114,14 @@ def _api_server(binaries: Path, port: int, lineup: Lineup) -> ProgramSpec:
         *(f"--runtime-config={api_version}=true" for api_version in sorted(lineup.api_versions())),
     ]
     command = [str(binaries / "kube-apiserver"), *flags]
-    return ProgramSpec("kube-apiserver", command, port, "/readyz", str(lineup.server), dict(lineup.gates))
+    return ProgramSpec(
+        "kube-apiserver",
+        command,
+        port,
+        health="/readyz",
+        release=str(lineup.server),
+        gates=dict(lineup.gates),
+    )
 
 
 def _controller_manager(binaries: Path, version: Version, gates: Gates) -> ProgramSpec:

@@ -31,8 +31,7 @@ class PodProgram(ABC):
         self._checked = 0.0
 
     def begin_turn(self) -> None:
-        if self.spec.scheduler_name:
-            self.await_running()
+        self.await_running()
 
     def await_running(self, mark: str | None = None) -> None:
         def running() -> bool:

@@ -11,7 +11,7 @@ from typing import Protocol
 from schedspec.cluster.connection import Connection
 from schedspec.cluster.polling import comes_true
 from schedspec.cluster.timeouts import TIMEOUTS
-from schedspec.errors import InputError, SchedulerCrashed, TargetError
+from schedspec.errors import InputError, ProgramCrashed, SchedulerCrashed, TargetError
 from schedspec.kube.gates import Gates
 from schedspec.kube.versions import Version
 from schedspec.targets.credentials import CONTEXT, PROGRAMS_KUBECONFIG
@@ -44,9 +44,9 @@ class ProgramSpec:
         release = Version.parse(self.release)
         return gate_flags(changed_gates(release, with_gates(release, self.gates, extra)))
 
-    def crash(self, how: str, log: str) -> TargetError:
-        error = SchedulerCrashed if self.scheduler_name else TargetError
-        return error(f"{self.name} {how}. From its log:\n{log}")
+    def crash(self, how: str, log: str) -> ProgramCrashed:
+        error = SchedulerCrashed if self.scheduler_name else ProgramCrashed
+        return error(self.name, f"{how}. From its log:\n{log}")
 
 
 class Program(Protocol):
@@ -95,12 +95,7 @@ class HostProgram:
     def check(self) -> None:
         for ending in self.folder.endings_since(self._mark):
             if ending.name == self.spec.name:
-                how = (
-                    f"ended with status {ending.status}"
-                    if ending.status >= 0
-                    else f"got signal {-ending.status}"
-                )
-                raise self.spec.crash(how, self.folder.log_tail(ending.log))
+                raise self.spec.crash(ending.how, self.folder.log_tail(ending.log))
 
     def log_tail(self) -> str:
         return self.folder.log_tail(self.folder.ask("describe", self.spec.name)["log"])
@@ -146,8 +141,4 @@ def stamped_version(binary: Path) -> Version | None:
         raise InputError(
             f"this program cannot be run: {getattr(error, 'strerror', error)}", str(binary)
         ) from None
-    try:
-        version = Version.parse(done.stdout.rpartition(" ")[2])
-    except InputError:
-        return None
-    return version if any(version) else None
+    return Version.find(done.stdout.rpartition(" ")[2])

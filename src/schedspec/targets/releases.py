@@ -28,14 +28,19 @@ def linux_architecture(what: str) -> str:
     return {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
 
 
+def chosen_release(settings: TargetSettings) -> str:
+    release = (settings.kube_version or DEFAULT_RELEASE).strip().removeprefix("v")
+    if not re.fullmatch(r"1\.\d+(\.\d+(-(alpha|beta|rc)\.\d+)?)?", release):
+        raise InputError(f"{settings.kube_version!r} is not a Kubernetes release, such as 1.35 or 1.34.3")
+    return release
+
+
 def kubernetes_programs(settings: TargetSettings) -> Path:
     if settings.kube_bin:
         if missing := [name for name in SERVERS if not (settings.kube_bin / name).is_file()]:
             raise InputError(f"this folder has no {' and no '.join(missing)}", str(settings.kube_bin))
         return settings.kube_bin.absolute()
-    release = (settings.kube_version or DEFAULT_RELEASE).strip().removeprefix("v")
-    if not re.fullmatch(r"1\.\d+(\.\d+(-(alpha|beta|rc)\.\d+)?)?", release):
-        raise InputError(f"{settings.kube_version!r} is not a Kubernetes release, such as 1.35 or 1.34.3")
+    release = chosen_release(settings)
 
     def fetch(folder: Path) -> None:
         if "-" not in release:

@@ -9,7 +9,7 @@ import yaml
 
 from schedspec.cluster.apiserver import ApiServerCluster
 from schedspec.errors import InputError
-from schedspec.targets.koordinator import MANIFESTS
+from schedspec.targets import MANIFESTS
 
 ROLES = ("run", "read-only", "optional")
 

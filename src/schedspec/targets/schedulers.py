@@ -51,10 +51,7 @@ def scheduler_under_test(
         release = Version.parse(settings.scheduler_version)
     spec = scheduler_program(folder, KUBE_SCHEDULER, binary, _config(settings, default_name))
     gated_as = release or server
-    spec.release, spec.gates = (
-        str(gated_as),
-        fitted_gates(gated_as, settings.gates),
-    )
+    spec.release, spec.gates = str(gated_as), fitted_gates(gated_as, settings.gates)
     if gated_as >= Version(1, 31) and not settings.scheduler:
         spec.health = "/readyz"
     spec.version = str(release) if release else None

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from schedspec.cluster.apiserver import ApiServerCluster
 from schedspec.cluster.capabilities import Capabilities
-from schedspec.errors import InputError
 from schedspec.kube.gates import Gates
 from schedspec.kube.pods import DEFAULT_SCHEDULER
 from schedspec.kube.versions import Version
@@ -56,7 +55,4 @@ def served_extras(cluster: ApiServerCluster, scheduler: Version, gates: Gates) -
 
 def image_release(image: str) -> Version | None:
     """The release that an image's tag names, if it names one."""
-    try:
-        return Version.parse(image.partition("@")[0].rpartition(":")[2])
-    except InputError:
-        return None
+    return Version.find(image.partition("@")[0].rpartition(":")[2])

@@ -24,7 +24,7 @@ def sweep(settings: TargetSettings, *, dry_run: bool) -> Iterator[str]:
         if not dry_run:
             remove(folder)
         yield f"{'Would remove' if dry_run else 'Removed'} the abandoned cluster in {folder.path}."
-    for found in filter(None, map(kept.running, kept.KEEPABLE)):
+    for found in kept.all_running():
         cluster = ApiServerCluster.connect(
             Path(str(found.site.kubeconfig)), found.site.context, read_only=dry_run
         )

@@ -9,7 +9,7 @@ from schedspec.cluster.canary import Canary
 from schedspec.cluster.sandbox import Sandbox
 from schedspec.cluster.teardown import tear_down
 from schedspec.cluster.workspace import Workspace
-from schedspec.errors import ApiError, InputError, SchedulerCrashed, StepFailed
+from schedspec.errors import ApiError, InputError, SchedulerCrashed, StepFailed, TargetError
 from schedspec.kube.pods import KOORD_SCHEDULER
 from schedspec.step import Step
 from schedspec.targets.interface import Target
@@ -21,8 +21,8 @@ Performer = Callable[[Sandbox, Target], Callable[[Step], None]]
 """Gives the function that runs steps in a sandbox."""
 
 
-class CrashedOn(SchedulerCrashed):
-    """With the case that most likely brought the crash about."""
+class CrashedOn(TargetError):
+    """A scheduler's crash, with the case that most likely brought it about."""
 
     def __init__(self, suspect: Played) -> None:
         super().__init__(suspect.difference.seen if suspect.difference else "")
