@@ -63,17 +63,14 @@ def has_grown(
     if "metrics" not in context.notes:
         raise InputError("first say: Given the metrics are noted")
     sandbox, before = context.sandbox, metric_total(context.notes["metrics"], name, labels)
-    deadline = sandbox.cluster.now() + TIMEOUTS.outcome
-    while (growth := metric_total(_metrics(context), name, labels) - before) < (
-        1 if amount is None else amount
-    ):
+    deadline, least = sandbox.cluster.now() + TIMEOUTS.outcome, 1 if amount is None else amount
+    while (growth := metric_total(_metrics(context), name, labels) - before) < least:
         if sandbox.cluster.now() >= deadline:
             break
         sandbox.until(lambda: False, _METRIC_INTERVAL)
-    if growth <= 0 if amount is None else growth != amount:
-        raise StepFailed(
-            f"{name} has grown" + ("" if amount is None else f" by {amount}"), f"it grew by {growth:g}"
-        )
+    holds, by = (growth > 0, "") if amount is None else (growth == amount, f" by {amount}")
+    if not holds:
+        raise StepFailed(f"{name} has grown{by}", f"it grew by {growth:g}")
 
 
 def _metrics(context: Context) -> str:

@@ -9,7 +9,7 @@ from schedspec.errors import ApiError, InputError, StepFailed
 from schedspec.kube.documents import parse_documents
 from schedspec.kube.manifests import gather, sources_at
 from schedspec.kube.objects import Object, dig, merged, name_of, revision_of
-from schedspec.kube.pods import DEFAULT_SCHEDULER
+from schedspec.kube.validation.pods import SPEC_DEFAULTS
 
 from .claims import claim_named
 from .context import Context, well_typed, yaml_map
@@ -34,8 +34,7 @@ def add_file(context: Context, file: str) -> None:
 
 def _for_a_sandbox(obj: Object) -> Object:
     """Without the owners of another cluster, and the defaults in whose place a sandbox has its own."""
-    defaults = {"schedulerName": DEFAULT_SCHEDULER, "terminationGracePeriodSeconds": 30}
-    spec = {field: None for field, value in defaults.items() if dig(obj, "spec", field) == value}
+    spec = {field: None for field, value in SPEC_DEFAULTS.items() if dig(obj, "spec", field) == value}
     return merged(obj, {"metadata": {"ownerReferences": None}, **({"spec": spec} if spec else {})})
 
 

@@ -3,8 +3,8 @@
 from schedspec.cluster import evidence
 from schedspec.cluster.helpers import await_stable, split_pods
 from schedspec.errors import StepFailed
-from schedspec.kube.objects import Object, condition_of, dig, name_of
-from schedspec.kube.pods import node_of
+from schedspec.kube.objects import Object, dig, name_of
+from schedspec.kube.pods import EVICTED, PREEMPTED, disruption_of, node_of
 
 from .context import Context
 from .registry import given, then
@@ -64,13 +64,13 @@ def is_nominated(context: Context, name: str, node: str) -> None:
 @then('pod "{name}" is preempted')
 def is_preempted(context: Context, name: str) -> None:
     """Since the last When, the scheduler has marked it as a victim and deleted it."""
-    _await_disruption(context, name, "PreemptionByScheduler", "preempted")
+    _await_disruption(context, name, PREEMPTED, "preempted")
 
 
 @then('pod "{name}" is evicted')
 def is_evicted(context: Context, name: str) -> None:
     """Since the last When, it has been deleted because of a device's NoExecute taint."""
-    _await_disruption(context, name, "DeletionByDeviceTaintManager", "evicted")
+    _await_disruption(context, name, EVICTED, "evicted")
 
 
 def _await_disruption(context: Context, name: str, reason: str, word: str) -> None:
@@ -83,7 +83,7 @@ def _await_disruption(context: Context, name: str, reason: str, word: str) -> No
 
     went = sandbox.until(is_going)
     states = sandbox.history.states("Pod", name, context.since)
-    reasons = {dig(condition_of(pod, "DisruptionTarget"), "reason") for pod in states} - {None}
+    reasons = {found for pod in states if (found := disruption_of(pod))}
     if not went or reason not in reasons:
         seen = f"it went, marked {sorted(reasons)}" if went else evidence.describe(sandbox.get("Pod", name))
         evidence.fail(sandbox, "Pod", name, f'pod "{name}" is {word}', seen)

@@ -1,4 +1,4 @@
-"""`schedspec doctor`"""
+"""`schedspec doctor`."""
 
 from typing import Annotated
 

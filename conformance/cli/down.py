@@ -1,4 +1,4 @@
-"""`schedspec down`"""
+"""`schedspec down`."""
 
 from typing import Annotated
 

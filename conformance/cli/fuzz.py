@@ -1,7 +1,10 @@
-"""schedspec fuzz."""
+"""`schedspec fuzz`."""
 
 import math
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +16,8 @@ from schedspec.targets.settings import TargetSettings
 from .options import target_options
 
 if TYPE_CHECKING:
+    from rich.console import Console
+
     from schedspec.cluster.capabilities import Capabilities
 
     from ..fuzzing.campaign import Tally
@@ -49,7 +54,6 @@ def command(
     if settings.target == "existing":
         raise InputError("fuzzing can crash a scheduler, so it runs only on local, kind or the reference")
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     from schedspec.targets.opening import open_target
     from schedspec.verify.batches import Player
@@ -57,7 +61,7 @@ def command(
     from schedspec.verify.generators import FAMILIES, generate
 
     from ..fuzzing.campaign import Campaign
-    from ..fuzzing.stage import BATCH, performer
+    from ..fuzzing.stage import performer
     from ..known_issues import issues_of
 
     if family and family not in FAMILIES:
@@ -66,38 +70,57 @@ def command(
         raise InputError("its folder does not exist", str(record))
     seconds = 60 * (minutes if minutes is not None else math.inf if cases else 1)
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
-    columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    recorded = []
+    recorded, played = [], set()
     with open_target(settings, fresh=True) as target, Player(target, performer) as player:
         capabilities = target.capabilities
         families = _playable([family] if family else list(FAMILIES), capabilities)
         campaign = Campaign(player, issues_of(capabilities, ()) if known_issues else [], out, console.print)
-        began = spoke = time.monotonic()
-        task, done = progress.add_task("", total=1), 0
         try:
-            with progress:
-                while (left := min(BATCH, (cases or done + BATCH) - done)) and (
-                    not done or time.monotonic() - began < seconds
-                ):
-                    numbers = range(first + done, first + done + left)
-                    chosen = families[done // BATCH % len(families)]
+            with _progress(console) as show:
+                for chosen, (numbers, share) in zip(cycle(families), _batches(first, cases, seconds)):
+                    show(share, _brief(campaign.tally))
+                    played.add(chosen)
                     plays = campaign.run([generate(chosen, seed, number, capabilities) for number in numbers])
                     recorded += plays if record else []
-                    done += left
-                    share = max(done / (cases or math.inf), (time.monotonic() - began) / (seconds or 1))
-                    progress.update(task, completed=share, description=_brief(campaign.tally))
-                    if progress.disable and time.monotonic() - spoke > _QUIET_SECONDS:
-                        console.print(_brief(campaign.tally))
-                        spoke = time.monotonic()
         finally:
-            print(_summary(campaign.tally, families, capabilities, seed))
+            print(_summary(campaign.tally, played, capabilities, seed))
     if record:
         write_corpus(record, recorded)
     if campaign.tally.findings or campaign.tally.crashes:
         raise typer.Exit(1)
     if not campaign.tally.cases:
         raise InputError("no case could be played")
+
+
+def _batches(first: int, cases: int | None, seconds: float) -> Iterator[tuple[range, float]]:
+    """The numbers of each batch, and the share of the campaign that is over. There is at least one."""
+    from ..fuzzing.stage import BATCH
+
+    began, done, share = time.monotonic(), 0, 0.0
+    while share < 1:
+        size = min(BATCH, cases - done) if cases else BATCH
+        yield range(first + done, first + done + size), share
+        done += size
+        share = max(done / (cases or math.inf), (time.monotonic() - began) / seconds if seconds else 1)
+
+
+@contextmanager
+def _progress(console: "Console") -> Iterator[Callable[[float, str], None]]:
+    """A bar on a terminal; elsewhere a line now and then."""
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        task, spoke = progress.add_task("", total=1), time.monotonic()
+
+        def show(share: float, words: str) -> None:
+            nonlocal spoke
+            progress.update(task, completed=share, description=words)
+            if progress.disable and time.monotonic() - spoke > _QUIET_SECONDS:
+                console.print(words)
+                spoke = time.monotonic()
+
+        yield show
 
 
 def _playable(families: list[str], capabilities: "Capabilities") -> list[str]:
@@ -111,7 +134,7 @@ def _brief(tally: "Tally") -> str:
     return f"{tally.cases} cases, {tally.known.total()} known differences, {len(tally.findings)} findings"
 
 
-def _summary(tally: "Tally", families: list[str], capabilities: "Capabilities", seed: int) -> str:
+def _summary(tally: "Tally", families: set[str], capabilities: "Capabilities", seed: int) -> str:
     from ..fuzzing.campaign import scheduler_title
 
     titles = {scheduler_title(capabilities, koordinator=family == "koordinator") for family in families}

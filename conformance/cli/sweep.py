@@ -1,4 +1,4 @@
-"""`schedspec sweep`"""
+"""`schedspec sweep`."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`schedspec up`"""
+"""`schedspec up`."""
 
 import shlex
 

@@ -70,6 +70,10 @@ class Comparison:
         return _across([{each.title: each for each in report.profiles} for report in self.reports.values()])
 
 
+def outcome_of(result: ScenarioResult | None) -> str:
+    return result.outcome if result else "absent"
+
+
 def _across(columns: Sequence[dict[str, T]]) -> dict[str, list[T | None]]:
     return {key: [column.get(key) for column in columns] for each in columns for key in each}
 

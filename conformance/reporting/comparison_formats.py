@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from .comparison import Comparison, Difference
-from .schema import ProfileResult, ScenarioResult
-from .wording import VERDICTS, headline, markdown_text, plural
+from schedspec.wording import counted
+
+from .comparison import Comparison, Difference, outcome_of
+from .schema import ProfileResult
+from .wording import VERDICTS, headline, markdown_text
 
 MOST_PER_CAUSE = 20
 HEADINGS = {
@@ -50,15 +52,15 @@ def comparison_html(comparison: Comparison) -> str:
         changes_line=changes_line,
         by_cause=by_cause,
         move=_move,
-        differing=[row for row in rows if len(set(map(_outcome, row))) > 1],
-        alike=[row for row in rows if len(set(map(_outcome, row))) == 1],
+        differing=[row for row in rows if len(set(map(outcome_of, row))) > 1],
+        alike=[row for row in rows if len(set(map(outcome_of, row))) == 1],
     )
 
 
 def changes_line(differences: Sequence[Difference]) -> str:
     counts = Counter(each.change for each in differences)
     return (
-        f"{plural(counts['regression'], 'regression')}, {counts['fix']} fixed, "
+        f"{counted(counts['regression'], 'regression')}, {counts['fix']} fixed, "
         f"{counts['lost coverage']} no longer covered, {counts['new coverage']} newly covered"
     )
 
@@ -86,11 +88,7 @@ def _move(difference: Difference) -> str:
     results = difference.before, difference.after
     crash = ", a crash" if any(result and result.crashed for result in results) else ""
     edited = ", and the scenario was edited" if difference.was_edited else ""
-    return " -> ".join(map(_outcome, results)) + crash + edited
-
-
-def _outcome(result: ScenarioResult | None) -> str:
-    return result.outcome if result else "absent"
+    return " -> ".join(map(outcome_of, results)) + crash + edited
 
 
 def _verdict_cell(profile: ProfileResult | None) -> str:

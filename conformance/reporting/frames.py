@@ -4,44 +4,25 @@ from pathlib import Path
 
 import pandas as pd
 
-from .comparison import compare
+from .comparison import compare, outcome_of
 from .schema import OUTCOMES
 
-SCENARIO_COLUMNS = [
-    "report",
-    "id",
-    "name",
-    "profile",
-    "feature",
-    "outcome",
-    "seconds",
-    "known_issue",
-    "step",
-    "why",
-]
-CHANGE_COLUMNS = ["report", "change", "id", "name", "before", "after", "known_issue", "cause", "link"]
+_RESULT_FIELDS = ("id", "name", "profile", "feature", "outcome", "seconds", "known_issue")
+_CHANGE_COLUMNS = ["report", "change", "id", "name", "before", "after", "known_issue", "cause", "link"]
 
 
 def scenarios(*paths: str | Path) -> pd.DataFrame:
     """A row for each scenario of each report."""
     rows = [
         (
-            *(
-                name,
-                each.id,
-                each.name,
-                each.profile,
-                each.feature,
-                each.outcome,
-                each.seconds,
-                each.known_issue,
-            ),
+            name,
+            *(getattr(each, field) for field in _RESULT_FIELDS),
             *((each.failure.step, each.failure.summary) if each.failure else (None, each.reason)),
         )
         for name, report in compare(paths).reports.items()
         for each in report.scenarios
     ]
-    return pd.DataFrame(rows, columns=SCENARIO_COLUMNS)
+    return pd.DataFrame(rows, columns=["report", *_RESULT_FIELDS, "step", "why"])
 
 
 def features(*paths: str | Path) -> pd.DataFrame:
@@ -65,7 +46,7 @@ def verdicts(*paths: str | Path) -> pd.DataFrame:
 def matrix(*paths: str | Path) -> pd.DataFrame:
     """Outcomes, with scenarios down and reports across."""
     comparison = compare(paths)
-    rows = {key: [each.outcome if each else "absent" for each in row] for key, row in comparison.rows.items()}
+    rows = {key: list(map(outcome_of, row)) for key, row in comparison.rows.items()}
     return pd.DataFrame.from_dict(rows, orient="index", columns=list(comparison.reports)).rename_axis("id")
 
 
@@ -74,10 +55,10 @@ def changes(baseline: str | Path, *others: str | Path) -> pd.DataFrame:
     rows = [
         (
             *(name, each.change, each.scenario.id, each.scenario.name),
-            *(result.outcome if result else "absent" for result in (each.before, each.after)),
+            *map(outcome_of, (each.before, each.after)),
             *(each.issue and each.issue.id, each.cause, each.issue and each.issue.link),
         )
         for name, differences in compare([baseline, *others]).differences.items()
         for each in differences
     ]
-    return pd.DataFrame(rows, columns=CHANGE_COLUMNS)
+    return pd.DataFrame(rows, columns=_CHANGE_COLUMNS)

@@ -71,10 +71,8 @@ def _verdict(
     failing = [feature.name for feature in extended if feature.result == "failed"]
     unfinished = [feature.name for feature in extended if feature.result in ("partial", "not-run")]
     if failing or core.result == "failed":
-        return (
-            "not-conformant",
-            f"{reason} Extended features that fail: {', '.join(failing)}." if failing else reason,
-        )
+        which = f" Extended features that fail: {', '.join(failing)}." if failing else ""
+        return "not-conformant", reason + which
     if unfinished or core.result != "passed":
         return "partial", f"{reason} Not run in full: {', '.join(unfinished)}." if unfinished else reason
     return "conformant", reason

@@ -3,6 +3,8 @@
 import html
 import re
 
+from schedspec.wording import counted
+
 from .records import count_outcomes
 from .schema import Feature, FeatureResult, Issue, Outcome, Report, Verdict
 
@@ -21,27 +23,27 @@ RESULTS: dict[FeatureResult, str] = {
     "unclaimed": "not claimed",
 }
 
-
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+plural = counted
 
 
-def counted(outcome: Outcome, count: int) -> str:
+def outcome_count(outcome: Outcome, count: int) -> str:
     if outcome in ("known-issue", "error"):
-        return plural(count, outcome.replace("-", " "))
+        return counted(count, outcome.replace("-", " "))
     return f"{count} {outcome}"
 
 
 def headline(report: Report) -> str:
     counts = count_outcomes(report.scenarios)
     not_run = counts.pop("unsupported", 0) + counts.pop("skipped", 0)
-    parts = [counted(outcome, count) for outcome, count in {"passed": 0, **counts}.items()]
+    parts = [outcome_count(outcome, count) for outcome, count in {"passed": 0, **counts}.items()]
     return ", ".join([*parts, f"{not_run} could not run"])
 
 
 def tally(feature: Feature) -> str:
     parts = [f"{feature.counts.get('passed', 0)} of {feature.total} passed"]
-    parts += [counted(outcome, count) for outcome, count in feature.counts.items() if outcome != "passed"]
+    parts += [
+        outcome_count(outcome, count) for outcome, count in feature.counts.items() if outcome != "passed"
+    ]
     if deselected := feature.total - sum(feature.counts.values()):
         parts.append(f"{deselected} not selected")
     return ", ".join(parts)

@@ -110,6 +110,14 @@ def test_a_crash_is_traced_to_its_case():
     assert len(crashes) == 2  # Cases 7 and 6 were suspected first, and cleared.
 
 
+def test_the_command_names_only_the_schedulers_that_it_played_on(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(
+        campaigns, "scheduler_title", lambda _, koordinator: "koord" if koordinator else "kube"
+    )
+    assert main(["fuzz", "--target", "reference", "--cases", "2", "--out", str(tmp_path)]) == 0
+    assert capsys.readouterr().out.endswith("Seed 0: 2 cases, 0 known differences, 0 findings, on kube\n")
+
+
 def test_the_command_sums_up_and_says_what_it_ran_on(tmp_path, capsys):
     assert main(["fuzz", "--target", "reference", "--cases", "30", "--out", str(tmp_path / "out")]) == 0
     last = capsys.readouterr().out.splitlines()[-1]

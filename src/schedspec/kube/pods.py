@@ -10,6 +10,10 @@ from schedspec.kube.quantity import parse_milli
 DEFAULT_SCHEDULER = "default-scheduler"
 KOORD_SCHEDULER = "koord-scheduler"
 
+# The reasons of a DisruptionTarget condition.
+PREEMPTED = "PreemptionByScheduler"
+EVICTED = "DeletionByDeviceTaintManager"
+
 Resources = dict[str, int]
 """Amounts by resource name, all in thousandths."""
 
@@ -77,6 +81,11 @@ def is_placed(obj: Object) -> bool:
 
 def is_finished(pod: Object) -> bool:
     return dig(pod, "status", "phase") in ("Succeeded", "Failed")
+
+
+def disruption_of(pod: Object) -> str | None:
+    """Why the pod is being taken away, such as PREEMPTED or EVICTED."""
+    return dig(condition_of(pod, "DisruptionTarget"), "reason") or None
 
 
 def claim_names(pod: Object) -> list[str]:

@@ -24,6 +24,7 @@ _WORDS: dict[str, bool | None] = {
 _INTEGER = re.compile(r"[-+]?(?:(0[0-7]{1,22})|0|[1-9][0-9]{0,30}|0x[0-9a-fA-F]{1,16}|0o[0-7]{1,22})")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]{1,30}|[0-9]{1,30}(?:\.[0-9]{0,30})?)(?:[eE][-+]?[0-9]{1,2})?")
 _TEMPLATE = re.compile(r"^[^#\n\"']*\{\{", re.MULTILINE)
+_TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels"
 _UNRENDERED = "this is an unrendered template; render it first, as with `helm template`"
 
 
@@ -61,7 +62,7 @@ class _Builder:
         elif kind is yaml.AliasEvent:
             return self._alias(event, depth)
         elif depth >= MAX_DEPTH:
-            raise self._error(f"is nested deeper than the limit of {MAX_DEPTH} levels", event)
+            raise self._error(_TOO_DEEP, event)
         elif kind is yaml.MappingStartEvent:
             value = self._mapping(depth + 1)
         else:
@@ -83,9 +84,8 @@ class _Builder:
             elif not isinstance(key := self._value(event, depth), str):
                 raise self._error("a key must be text", event)
             if key in mapping:
-                hint = "; is a --- missing between two objects?" * (
-                    depth == 1 and key in ("apiVersion", "kind")
-                )
+                starts_object = depth == 1 and key in ("apiVersion", "kind")
+                hint = "; is a --- missing between two objects?" if starts_object else ""
                 raise self._error(f'duplicate key "{key}"{hint}', event)
             value = self._value(self._next(), depth)
             if key != "<<":
@@ -105,7 +105,7 @@ class _Builder:
         if self._aliased > MAX_ALIASED_VALUES:
             raise self._error(f"aliases expand past the limit of {MAX_ALIASED_VALUES:,} values", event)
         if depth + levels > MAX_DEPTH:
-            raise self._error(f"is nested deeper than the limit of {MAX_DEPTH} levels", event)
+            raise self._error(_TOO_DEEP, event)
         return value
 
     def _error(self, cause: str, event: Any) -> InputError:

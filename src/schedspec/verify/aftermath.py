@@ -3,12 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from schedspec.kube.claims import consumer_names
-from schedspec.kube.objects import Change, condition_of, dig, name_of
-from schedspec.kube.pods import is_finished
+from schedspec.kube.objects import Change, name_of
+from schedspec.kube.pods import EVICTED, disruption_of, is_finished
 from schedspec.step import Step
 from schedspec.verify.judging import Difference
-
-_EVICTION = "DeletionByDeviceTaintManager"
 
 
 def late_differences(history: Iterable[Change], doomed: Collection[str]) -> Iterator[Difference]:
@@ -20,7 +18,7 @@ def late_differences(history: Iterable[Change], doomed: Collection[str]) -> Iter
         if obj["kind"] == "Pod":
             if is_finished(obj):
                 finished.add(name)
-            if name not in doomed and dig(condition_of(obj, "DisruptionTarget"), "reason") == _EVICTION:
+            if name not in doomed and disruption_of(obj) == EVICTED:
                 yield Difference(
                     "wrongly-evicted", f'pod "{name}" was evicted', Step("then", f'pod "{name}" is bound')
                 )

@@ -59,6 +59,7 @@ def _of_pools(objects: Sequence[Object]) -> Iterator[tuple[str, object]]:
     ]
     offered = published({name_of(each): each for each in slices}).devices
     held = [result for claim in _all(objects, "ResourceClaim") for result in allocation_results(claim)]
+    shared = [offered.get(device_id(result)) for result in held if result.get("shareID")]
     yield "two drivers", len({spec["driver"] for spec in specs}) > 1
     yield "shared pool", any("nodeName" not in spec for spec in specs)
     yield "per-device nodes", any(spec.get("perDeviceNodeSelection") for spec in specs)
@@ -66,24 +67,15 @@ def _of_pools(objects: Sequence[Object]) -> Iterator[tuple[str, object]]:
     yield "invalid pool", len(set(names)) < len(names)
     yield (
         "incomplete pool",
-        any(
-            pools.count(pool) != spec["pool"]["resourceSliceCount"]
-            for pool, spec in zip(pools, specs, strict=True)
-        ),
+        [*map(pools.count, pools)] != [spec["pool"]["resourceSliceCount"] for spec in specs],
     )
     yield "counters", any(device.get("consumesCounters") for device in devices)
     yield "shareable", any(device.get("allowMultipleAllocations") for device in devices)
     yield "taints", any(device.get("taints") for device in devices)
     yield "rules", _all(objects, "DeviceTaintRule")
     yield "devices in use", held
-    yield "shares in use", any(result.get("shareID") for result in held)
-    yield (
-        "no longer shareable",
-        any(
-            result.get("shareID") and not dig(offered.get(device_id(result)), "allowMultipleAllocations")
-            for result in held
-        ),
-    )
+    yield "shares in use", shared
+    yield "no longer shareable", not all(dig(device, "allowMultipleAllocations") for device in shared)
 
 
 def _of_claims(objects: Sequence[Object], asking: Sequence[Object]) -> Iterator[tuple[str, object]]:

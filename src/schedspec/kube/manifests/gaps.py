@@ -21,7 +21,7 @@ def _of_slice(resource_slice: Object) -> Iterator[str]:
         if "nodeAllocatableResources" in device or "nodeAllocatableResourceMappings" in device:
             yield "devices that take node resources"
         if "consumesCounters" in device and any(
-            "compatibilityGroups" in c for c in device["consumesCounters"]
+            "compatibilityGroups" in draw for draw in device["consumesCounters"]
         ):
             yield "compatibility groups"
 

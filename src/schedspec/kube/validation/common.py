@@ -53,9 +53,8 @@ def kind_of(fields: Mapping[str, Schema], **options: Any) -> Record:
 
 
 def exactly_one(*names: str) -> Rule:
-    why = f"exactly one of {', '.join(f'`{name}`' for name in names)} is required".replace(
-        ", ", " or " if len(names) == 2 else ", "
-    )
+    listed = (" or " if len(names) == 2 else ", ").join(f"`{name}`" for name in names)
+    why = f"exactly one of {listed} is required"
 
     def rule(record: Object) -> None:
         present = [name for name in names if name in record]

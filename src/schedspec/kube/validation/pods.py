@@ -1,6 +1,7 @@
 """Pods: every field that scheduling reads, and the names of the others so that misspellings show."""
 
 from schedspec.kube.objects import Object
+from schedspec.kube.pods import DEFAULT_SCHEDULER
 from schedspec.kube.quantity import parse_quantity
 from schedspec.kube.validation import common
 from schedspec.kube.validation.common import LABEL_SELECTOR, RESOURCES
@@ -22,6 +23,7 @@ from schedspec.kube.validation.values import (
     one_of,
 )
 
+SPEC_DEFAULTS = {"schedulerName": DEFAULT_SCHEDULER, "terminationGracePeriodSeconds": 30}
 PREEMPTION_POLICY = one_of("PreemptLowerPriority", "Never")
 
 
@@ -196,8 +198,8 @@ _SPEC = Record(
     _with_containers(Record(_RESOURCE_FIELDS, complete=_request_the_limits, rule=_requests_fit_limits)),
     others=_OTHER_SPEC_FIELDS,
     needs="containers",
-    defaults={"schedulerName": "default-scheduler", "terminationGracePeriodSeconds": 30},
-    implied="schedulerName terminationGracePeriodSeconds",
+    defaults=SPEC_DEFAULTS,
+    implied=" ".join(SPEC_DEFAULTS),
     rule=_containers_rule,
 )
 _MAPPING = Record(dict.fromkeys(("containerName", "resourceName", "requestName"), TEXT))

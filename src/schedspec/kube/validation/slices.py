@@ -88,7 +88,7 @@ def _policy_fits_capacity(capacity: Object) -> None:
                 raise problem.under("requestPolicy", name) from None
 
 
-def check_binding_conditions(device: Object) -> None:
+def _check_binding_conditions(device: Object) -> None:
     ready, failed = "bindingConditions", "bindingFailureConditions"
     for missing, present in ((ready, failed), (failed, ready)):
         if present in device and missing not in device:
@@ -114,7 +114,7 @@ def _device_rule(device: Object) -> None:
             raise forbidden(
                 "allowMultipleAllocations must be true", "capacity", MapKey(name), "requestPolicy"
             )
-    check_binding_conditions(device)
+    _check_binding_conditions(device)
 
 
 def _spec_rule(spec: Object) -> None:
