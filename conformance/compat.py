@@ -70,3 +70,8 @@ def show_paths_from_rootdir(config: pytest.Config) -> None:
     config.cwd_relative_nodeid = lambda nodeid: nodeid  # type: ignore[method-assign]
     if terminal := config.pluginmanager.get_plugin("terminalreporter"):
         terminal.startpath = config.rootpath
+
+
+def hide_exit_banner(config: pytest.Config) -> None:
+    if terminal := config.pluginmanager.get_plugin("terminalreporter"):
+        terminal._report_keyboardinterrupt = lambda: None

@@ -7,14 +7,15 @@ from typing import Any
 from schedspec.cluster.sandbox import Sandbox
 from schedspec.errors import InputError, SchedspecError, StepFailed
 from schedspec.kube.documents import parse_documents
-from schedspec.kube.gates import GATES
+from schedspec.kube.gates import known_gates
 from schedspec.kube.objects import Object, merged
 from schedspec.kube.validation import Refusal, read_object
 from schedspec.kube.validation.schema import Mode
+from schedspec.step import Step
 from schedspec.targets.interface import Target
 from schedspec.verify.invariants import check_history
 
-from .registry import Registry, Step
+from .registry import Registry
 
 
 class Context:
@@ -38,6 +39,7 @@ class Context:
         if step.keyword == "when" and self._last_keyword != "when":
             self.since = self.sandbox.revision
         self._last_keyword = step.keyword
+        self.sandbox.is_caught_up = False
         definition.function(self, **arguments)
 
     def create(self, obj: Object, doc: str | None = None) -> Object:
@@ -48,7 +50,8 @@ class Context:
         """Ends a scenario: no scenario passes unless the scheduler was alive and kept every invariant."""
         if not self.sandbox.proven:
             self.sandbox.prove_seen()
-        self.sandbox.catch_up_with_scheduler()
+        if not self.sandbox.is_caught_up:
+            self.sandbox.catch_up_with_scheduler()
         check_history(self.sandbox.history, self.sandbox.capabilities.gates)
 
     def explain(self, error: SchedspecError) -> str:
@@ -59,9 +62,8 @@ class Context:
         if not isinstance(error, StepFailed) or error.subject is None:
             return ""
         capabilities = self.sandbox.capabilities
-        gates = {name: on for name, on in capabilities.gates.items() if name in GATES}
         source = Source(modelled=not capabilities.is_real, kubernetes=str(capabilities.kubernetes))
-        return explain_step(self.sandbox.objects(), gates, *error.subject, source)
+        return explain_step(self.sandbox.objects(), known_gates(capabilities.gates), *error.subject, source)
 
 
 def overridden(obj: Object, doc: str | None) -> Object:

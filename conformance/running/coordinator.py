@@ -1,7 +1,5 @@
 """The part of the plugin that there is one of: it opens the target, gathers results and ends the run."""
 
-import signal
-import threading
 import time
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack
@@ -15,7 +13,9 @@ from schedspec.errors import SchedspecError
 from schedspec.targets.interface import Target
 from schedspec.targets.opening import open_target
 from schedspec.targets.settings import TargetSettings
+from schedspec.targets.signals import termination_as_interrupt
 
+from .. import compat
 from ..known_issues import KnownIssue
 from ..reporting.records import Record
 from ..reporting.schema import Failure, Report
@@ -134,9 +134,7 @@ class Coordinator:
     def _open(self) -> None:
         if self._is_dry or not self.plan.records:
             return
-        if threading.current_thread() is threading.main_thread():
-            # A cancelled CI job gets SIGTERM, and should clean up and report as after Ctrl-C.
-            self._opened.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, _interrupt))
+        self._opened.enter_context(termination_as_interrupt())
         try:
             self.target = self._opened.enter_context(open_target(self.target_settings))
         except SchedspecError as error:
@@ -151,6 +149,7 @@ class Coordinator:
 
     def _stop(self, why: str) -> NoReturn:
         self._interruption = why
+        compat.hide_exit_banner(self.config)  # The summary says why.
         pytest.exit(why, ending.UNUSABLE)
 
     def _why_incomplete(self) -> str | None:
@@ -164,7 +163,3 @@ class Coordinator:
             from ..reporting.folder import write_report
 
             write_report(self.settings.report, report, records)
-
-
-def _interrupt(*_: object) -> None:
-    raise KeyboardInterrupt

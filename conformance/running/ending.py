@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 
 import pytest
 
+from schedspec.wording import counted
+
 from ..reporting.records import count_outcomes
 from ..reporting.schema import ANSWERED, Report
-from ..reporting.wording import VERDICTS, headline, plural
+from ..reporting.wording import VERDICTS, headline
 from ..run_settings import RunSettings
 
 FAILED, UNUSABLE = 1, 2
@@ -19,19 +21,17 @@ def complaints(report: Report, settings: RunSettings, troubles: Sequence[str]) -
     counts = count_outcomes(report.scenarios)
     found = {f"cleaning up failed: {trouble}": UNUSABLE for trouble in troubles}
     if errors := counts.get("error"):
-        found[f"{plural(errors, 'scenario')} ended in an error, which is no verdict on the scheduler"] = (
+        found[f"{counted(errors, 'scenario')} ended in an error, which is no verdict on the scheduler"] = (
             UNUSABLE
         )
     elif report.complete and not any(outcome in counts for outcome in ANSWERED):
         found["no scenario could run" if counts else "no scenario was selected"] = UNUSABLE
     if report.interruption:
         # With -x, a failure ends the run early.
-        found[f"incomplete: {report.interruption.splitlines()[0]}"] = (
-            FAILED if "failed" in counts else UNUSABLE
-        )
+        found[f"incomplete: {report.interruption}"] = FAILED if "failed" in counts else UNUSABLE
     for profile in report.profiles if settings.profile else ():
         if lacking := profile.core.counts.get("unsupported"):
-            found[f"the target cannot run {plural(lacking, 'core scenario')} of profile {profile.name}"] = (
+            found[f"the target cannot run {counted(lacking, 'core scenario')} of profile {profile.name}"] = (
                 UNUSABLE
             )
     if settings.strict and any(issue.passed for issue in report.known_issues):
@@ -55,10 +55,13 @@ def write_summary(
             )
     reasons = Counter(result.reason for result in report.scenarios if result.outcome == "unsupported")
     for reason, count in reasons.most_common():
-        terminal.line(f"unsupported, {reason}: {plural(count, 'scenario')}")
+        terminal.line(f"unsupported, {reason}: {counted(count, 'scenario')}")
     if left_alone:
-        terminal.line(f"left alone, for want of the tag @schedspec: {plural(left_alone, 'feature file')}")
-    for profile in report.profiles if report.target.name != "reference" else ():
+        terminal.line(f"left alone, for want of the tag @schedspec: {counted(left_alone, 'feature file')}")
+    is_real = report.target.name != "reference"
+    for profile in (
+        report.profiles if is_real and count_outcomes(report.scenarios).keys() != {"skipped"} else ()
+    ):
         terminal.line(f"profile {profile.name}: {VERDICTS[profile.verdict]}. {profile.reason}")
     if settings.shuffle:
         terminal.line(f"shuffled with seed {settings.shuffle}")

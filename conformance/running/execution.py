@@ -5,7 +5,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from schedspec.errors import InvariantBroken, SchedspecError, SchedulerCrashed, StepFailed, TargetError
+from schedspec.errors import (
+    InvariantBroken,
+    ProgramCrashed,
+    SchedspecError,
+    SchedulerCrashed,
+    StepFailed,
+    TargetError,
+)
 from schedspec.kube.pods import KOORD_SCHEDULER
 from schedspec.kube.yaml_text import format_yaml
 from schedspec.steps import Context, Registry, bundled_registry
@@ -98,7 +105,7 @@ class Runner:
         error, failure = attempt.error, attempt.record.result.failure
         if not (isinstance(error, TargetError) and failure):
             return
-        if self.target.capabilities.owned and not failure.crash:
+        if self.target.capabilities.owned and not isinstance(error, ProgramCrashed):
             log = self.target.log_tail(scheduler).strip()
             failure.log = log if log and log.splitlines()[0] not in str(error) else None
         (probe,) = read_scenarios(SIGN_OF_LIFE, "sign of life")
@@ -109,7 +116,7 @@ class Runner:
                     context.run(line.step)
         except SchedspecError as silence:
             # Another worker's scenario may have crashed it just now, and it will be started again.
-            if not isinstance(silence, SchedulerCrashed):
+            if not isinstance(silence, ProgramCrashed):
                 self._dead[scheduler] = str(silence).partition("\n")[0]
 
     def _judge(self, attempt: "_Attempt") -> None:
@@ -120,8 +127,7 @@ class Runner:
         result.outcome = "failed" if isinstance(error, AssertionError) else "error"
         step = str(attempt.line) if attempt.line else None
         for issue in self.issues:
-            shows = any(symptom.shows_as(result.id, step, error) for symptom in issue.fails)
-            if shows and issue.affects(self.target.capabilities):
+            if issue.shows_as(result.id, step, error) and issue.affects(self.target.capabilities):
                 result.outcome, result.known_issue = "known-issue", issue.id
                 return
 

@@ -18,6 +18,7 @@ from schedspec.targets.session import Session
 from schedspec.targets.settings import TargetSettings
 
 from .. import compat
+from ..declared import declared_options
 from ..known_issues import possible_issues_of, read_known_issues
 from ..own_steps import import_steps
 from ..plugin import LEFT_ALONE
@@ -52,6 +53,8 @@ class Run:
         """There is one, in the process that the user started."""
         if not hasattr(config, "workerinput"):
             target = settings_from(config, TargetSettings)
+            typed = (each.name for each in declared_options(TargetSettings) if config.getoption(each.key))
+            target.refuse_unused(typed)
             self.coordinator = Coordinator(config, target, self.settings, self.own_issues)
             config.pluginmanager.register(self.coordinator)
 

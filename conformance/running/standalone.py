@@ -1,11 +1,15 @@
 """What `schedspec run` changes in pytest: it collects feature files and nothing else."""
 
+import gc
 from pathlib import Path
 
 import pytest
 
 from .. import compat, suite
 from ..plugin import run_of
+
+# On import, so that xdist's workers have it from their start. A run makes many small dicts and few cycles.
+gc.set_threshold(50_000, 20, 100)
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:

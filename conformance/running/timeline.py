@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from schedspec.kube.claims import allocation_results
 from schedspec.kube.objects import Change, Key, Object, dig, key_of, revision_of
 
 LONGEST = 80
@@ -40,10 +41,7 @@ def _facts(obj: Object) -> Iterator[str]:
         if condition["status"] == "False" and condition.get("message"):
             yield f"not {condition['type']}: {condition['message']}"
     if obj["kind"] == "ResourceClaim":
-        devices = [
-            f"{each['pool']}/{each['device']}"
-            for each in dig(status, "allocation", "devices", "results") or []
-        ]
+        devices = [f"{each['pool']}/{each['device']}" for each in allocation_results(obj)]
         yield f"allocated {', '.join(devices) or 'no device'}" if "allocation" in status else "not allocated"
     for field, words in (("reservedFor", "reserved for"), ("currentOwners", "used by")):
         if users := status.get(field):

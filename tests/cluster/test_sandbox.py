@@ -2,11 +2,11 @@ import json
 
 import pytest
 
+from schedspec.cluster.feed import SANDBOX_KINDS
 from schedspec.cluster.helpers import CONTROL_PLANE_LABEL, metric_total, split_pods, worker_names
 from schedspec.cluster.naming import Naming
 from schedspec.cluster.narrowing import RUN_LABEL, SANDBOX_LABEL, Narrowing, widen
 from schedspec.cluster.timeouts import TIMEOUTS
-from schedspec.cluster.workspace import SANDBOX_KINDS
 from schedspec.errors import InputError, TargetError
 from schedspec.kube import builders
 from schedspec.kube.koordinator import RESERVATION_AFFINITY
@@ -14,7 +14,7 @@ from schedspec.kube.objects import merged, name_of
 from schedspec.kube.selectors import accepts_node, selects_node
 from tests.steps.playing import new_context, play
 
-NARROWING = Narrowing("run", "box", ["x-a", "x-b"], foreign_devices=True)
+NARROWING = Narrowing({RUN_LABEL: "run"}, "box", ["x-a", "x-b"], foreign_devices=True)
 
 
 def affinity(*terms):

@@ -2,11 +2,8 @@
 
 from collections.abc import Sequence
 
-from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
-
-from schedspec.cluster.interface import Cluster
-from schedspec.cluster.timeouts import TIMEOUTS
-from schedspec.errors import ApiError, InputError
+from schedspec.errors import InputError
+from schedspec.kube.kinds import PLACED_KINDS
 from schedspec.kube.objects import Object, dig, merged, name_of
 from schedspec.kube.pods import is_placed
 
@@ -25,7 +22,7 @@ def confinable(obj: Object, others: Sequence[Object], *, new: bool) -> Object:
             raise needs_exclusive("a class's extended resource name")
         case "PriorityClass" if obj.get("globalDefault"):
             raise needs_exclusive("a global default priority")
-        case "Node" if new and any(o["kind"] in ("Pod", "Reservation") and not is_placed(o) for o in others):
+        case "Node" if new and any(o["kind"] in PLACED_KINDS and not is_placed(o) for o in others):
             raise needs_exclusive("a node that is added while something is pending")
         case "ResourceSlice" if _breaks_counter_pool(obj, others):
             raise needs_exclusive("an incomplete or invalid pool with counters")
@@ -45,21 +42,6 @@ def with_defaults(obj: Object, scheduler: str, namespace: str) -> Object:
         spec = _pod_spec({"preemptionPolicy": "Never", **spec}, scheduler)
         return merged(obj, {"spec": {"template": {"metadata": {"namespace": namespace}, "spec": spec}}})
     return obj
-
-
-def create_when_admitted(cluster: Cluster, pod: Object) -> Object:
-    """For a pod whose priority class or service account is new: admission finds those in caches, which lag."""
-    patience = Retrying(
-        retry=retry_if_exception(_is_lag),
-        wait=wait_exponential(0.005, max=0.5),
-        stop=stop_after_delay(TIMEOUTS.request),
-        reraise=True,
-    )
-    return patience(cluster.create, pod)
-
-
-def _is_lag(error: BaseException) -> bool:
-    return isinstance(error, ApiError) and error.status == 403 and "found" in error.message
 
 
 def _pod_spec(spec: Object, scheduler: str) -> Object:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from itertools import count
 
 from schedspec.cluster.sandbox import Sandbox
-from schedspec.cluster.teardown import remove, tear_down
+from schedspec.cluster.teardown import discard, remove, tear_down
 from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.cluster.workspace import Workspace
 from schedspec.errors import SchedspecError, StepFailed, TargetError
@@ -25,6 +25,7 @@ from schedspec.kube.koordinator import (
 )
 from schedspec.kube.objects import Object, annotations_of, dig, merged, name_of
 from schedspec.kube.pods import KOORD_SCHEDULER, is_placed, rejection_of
+from schedspec.kube.selectors import REQUIRED
 
 _NAME = "canary"
 _ROUND = "schedspec.dev/round"
@@ -60,11 +61,9 @@ class Canary:
     def clear(self) -> None:
         """Deleting a pod wakes rejected ones, so this waits for the end of the scenario."""
         # A rule goes too: kube-scheduler 1.36.1 crashes on any change of a slice while one exists.
-        for kind in ("Pod", "ResourceClaim", "DeviceTaintRule"):
+        for kind in ("ResourceClaim", "Pod", "DeviceTaintRule"):
             for key in [key for key in self._home.written if key[0] == kind]:
-                # Nothing waits for a claim's finalizer; `close` sees to any that is left.
-                self._home.cluster.delete(self._home.naming.key(*key), grace=0)
-                del self._home.written[key]
+                discard(self._home, self._home.written.pop(key))
         self._home.history.forget_past()
 
     def close(self) -> None:
@@ -128,7 +127,7 @@ class Canary:
         term = {"topologyKey": builders.HOSTNAME_LABEL, "labelSelector": {"matchLabels": beside}}
         return {
             "metadata": {"annotations": {RESERVATION_AFFINITY: json.dumps({"reservationSelector": used})}},
-            "spec": {"affinity": {"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}},
+            "spec": {"affinity": {"podAffinity": {REQUIRED: [term]}}},
         }
 
     def _put(self, obj: Object, change: Object) -> None:
@@ -141,7 +140,9 @@ class Canary:
         # An exclusive scenario's rule may taint every device, the canary's included.
         keys = {rule["spec"]["taint"]["key"] for rule in sandbox.objects("DeviceTaintRule")}
         fields = {"tolerations": [{"key": key, "operator": "Exists"} for key in keys]} if keys else {}
-        self._home.create(builders.claim(name_of(pod), [builders.request(_NAME, _NAME, **fields)]))
+        claim = builders.claim(name_of(pod), [builders.request(_NAME, _NAME, **fields)])
+        # With its finalizer, which saves the scheduler a write.
+        self._home.create(merged(claim, {"metadata": {"finalizers": [builders.CLAIM_FINALIZER]}}))
         return merged(pod, {"spec": {"resourceClaims": [{"name": _NAME, "resourceClaimName": name_of(pod)}]}})
 
     def _send(self, pod: Object, attempt: int) -> Object:

@@ -12,6 +12,7 @@ from schedspec.cluster.narrowing import NOT_READY_TAINTS
 from schedspec.cluster.sandbox import Sandbox
 from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.errors import InputError, StepFailed, TargetError
+from schedspec.kube.claims import consumer_names
 from schedspec.kube.objects import Object, condition_of, dig, merged, name_of, revision_of
 from schedspec.kube.pods import claim_names, is_placed, rejection_of
 
@@ -46,12 +47,7 @@ def expect(
 ) -> Object:
     """The object, once `holds` is true of its present state, or of a later one."""
     sandbox.catch_up(kind)
-    require_known(sandbox, kind, name)
-    sandbox.until(lambda: (obj := sandbox.get(kind, name)) is None or holds(obj))
-    obj = sandbox.get(kind, name)
-    if obj is None or not holds(obj):
-        fail(sandbox, kind, name, expected, seen(obj) if obj else "it is gone")
-    return obj
+    return _eventually(sandbox, kind, name, expected, holds, seen)
 
 
 def await_attempts(sandbox: Sandbox) -> None:
@@ -62,12 +58,8 @@ def await_attempts(sandbox: Sandbox) -> None:
 
 
 def placed(sandbox: Sandbox, kind: str, name: str) -> Object:
-    require_known(sandbox, kind, name)
-    sandbox.until(lambda: (obj := sandbox.get(kind, name)) is None or is_placed(obj))
-    obj = sandbox.get(kind, name)
-    if obj is None or not is_placed(obj):
-        fail(sandbox, kind, name, f'{kind.lower()} "{name}" is given a node', describe(obj))
-    return obj
+    """A placement is never taken back, so the watch needs no catching up."""
+    return _eventually(sandbox, kind, name, f'{kind.lower()} "{name}" is given a node', is_placed, describe)
 
 
 def rejected(sandbox: Sandbox, kind: str, name: str, words: str, since: int) -> None:
@@ -133,8 +125,7 @@ def waiting_to_bind(sandbox: Sandbox, name: str) -> None:
     def has_claims() -> bool:
         pod = sandbox.get("Pod", name)
         claims = [sandbox.get("ResourceClaim", claim) for claim in (claim_names(pod) if pod else ())]
-        consumers = [dig(claim, "status", "reservedFor") or () for claim in claims]
-        return bool(claims) and all(any(user["name"] == name for user in users) for users in consumers)
+        return bool(claims) and all(name in consumer_names(claim) for claim in claims)
 
     def is_bound() -> bool:
         return is_placed(sandbox.get("Pod", name) or {"kind": "Pod"})
@@ -166,6 +157,22 @@ def require_known(sandbox: Sandbox, kind: str, name: str) -> None:
     sandbox.sync()
     if (kind, name) not in sandbox.history.revisions:
         raise InputError(f"there is no {kind} {name!r}")
+
+
+def _eventually(
+    sandbox: Sandbox,
+    kind: str,
+    name: str,
+    expected: str,
+    holds: Callable[[Object], object],
+    seen: Callable[[Object], str],
+) -> Object:
+    require_known(sandbox, kind, name)
+    sandbox.until(lambda: (obj := sandbox.get(kind, name)) is None or holds(obj))
+    obj = sandbox.get(kind, name)
+    if obj is None or not holds(obj):
+        fail(sandbox, kind, name, expected, seen(obj) if obj else "it is gone")
+    return obj
 
 
 def _is_refusal(obj: Object, words: str | None) -> bool:

@@ -1,17 +1,18 @@
 """What is added to each object so that it reaches only its own sandbox, and how that is hidden again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from schedspec.kube.builders import cel_selectors
 from schedspec.kube.objects import Object, dig, merged
+from schedspec.kube.selectors import REQUIRED
 
 RUN_LABEL = "schedspec.dev/run"
+WORKSPACE_LABEL = "schedspec.dev/workspace"
 SANDBOX_LABEL = "schedspec.dev/sandbox"
 NOT_READY_TAINTS = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
 
-_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _SYNTHETIC_DEVICE = "schedspec.dev/synthetic"
 _ONLY_SYNTHETIC = cel_selectors('has(device.attributes["schedspec.dev"].synthetic)')[0]
 _KEEP_AWAY = {
@@ -22,15 +23,25 @@ _KEEP_AWAY = {
     },
 }
 _HIDDEN_KEYS = frozenset(
-    {RUN_LABEL, SANDBOX_LABEL, _SYNTHETIC_DEVICE, *_KEEP_AWAY["labels"], *_KEEP_AWAY["annotations"]}
+    {
+        RUN_LABEL,
+        WORKSPACE_LABEL,
+        SANDBOX_LABEL,
+        _SYNTHETIC_DEVICE,
+        *_KEEP_AWAY["labels"],
+        *_KEEP_AWAY["annotations"],
+    }
 )
+# The bulk of most objects, which `widen` need not walk.
+_NEVER_NARROWED = frozenset({"containers", "conditions", "securityContext", "nodeInfo", "requests"})
 
 
 @dataclass(frozen=True)
 class Narrowing:
     """The same rules serve a new object and a patch; `whole` tells which, as a patch names only some fields."""
 
-    run: str
+    watched: Mapping[str, str]
+    """The labels by which the sandbox's watch finds its objects."""
     sandbox: str
     nodes: Sequence[str] | None
     """The only nodes that pods may name, so that no autoscaler answers; None lets in nodes added later."""
@@ -66,7 +77,7 @@ class Narrowing:
 
     @property
     def labels(self) -> dict[str, str]:
-        return {RUN_LABEL: self.run, SANDBOX_LABEL: self.sandbox}
+        return {**self.watched, SANDBOX_LABEL: self.sandbox}
 
     @property
     def _taint(self) -> Object:
@@ -82,7 +93,7 @@ class Narrowing:
 
     def _pod(self, obj: Object, spec: str) -> Object:
         obj = self._at(obj, f"{spec}.tolerations", lambda others: [*(others or ()), self._taint])
-        return self._at(obj, f"{spec}.affinity.nodeAffinity.{_REQUIRED}", self._pod_nodes)
+        return self._at(obj, f"{spec}.affinity.nodeAffinity.{REQUIRED}", self._pod_nodes)
 
     def _pod_nodes(self, selector: Object | None) -> Object:
         if self.nodes is None:
@@ -152,13 +163,16 @@ def _widen(value: Any) -> Any:
         terms = [term for term in map(_widen_term, value["nodeSelectorTerms"]) if term]
         unique = [term for index, term in enumerate(terms) if term not in terms[:index]]
         return {"nodeSelectorTerms": unique} if unique else {}
-    kept = {name: (item, _widen(item)) for name, item in value.items() if name not in _HIDDEN_KEYS}
-    # An empty selector selects everything, where an absent one selects nothing.
-    return {
-        name: now
-        for name, (was, now) in kept.items()
-        if now or not was or name in ("labelSelector", "selector", "spec")
-    }
+    kept = {}
+    for name, item in value.items():
+        if name in _HIDDEN_KEYS:
+            continue
+        if not item or name in _NEVER_NARROWED or not isinstance(item, dict | list):
+            kept[name] = item
+        # An empty selector selects everything, where an absent one selects nothing.
+        elif (widened := _widen(item)) or name in ("labelSelector", "selector", "spec"):
+            kept[name] = widened
+    return kept
 
 
 def _widen_term(term: Object) -> Object:

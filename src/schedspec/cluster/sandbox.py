@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Protocol
 
-from schedspec.cluster.admission import confinable, create_when_admitted, needs_exclusive, with_defaults
+from schedspec.cluster.admission import confinable, needs_exclusive, with_defaults
+from schedspec.cluster.creating import create_node, create_when_admitted
+from schedspec.cluster.feed import SANDBOX_KINDS, Feed, T
 from schedspec.cluster.history import History
 from schedspec.cluster.narrowing import SANDBOX_LABEL, Narrowing, widen
 from schedspec.cluster.timeouts import TIMEOUTS
-from schedspec.cluster.workspace import SANDBOX_KINDS, T, Workspace
 from schedspec.errors import ApiError, InputError, TargetError
-from schedspec.kube.kinds import KINDS
+from schedspec.kube.kinds import KINDS, PLACED_KINDS
 from schedspec.kube.objects import Change, Object, dig, merged, name_of, revision_of
 from schedspec.kube.pods import claim_names
 
-PLACED_KINDS = ("Pod", "Reservation")
 _SERVER_METADATA = dict.fromkeys(("uid", "resourceVersion", "creationTimestamp", "managedFields"))
 
 
@@ -24,9 +24,7 @@ class Witness(Protocol):
 
 
 class Sandbox:
-    def __init__(
-        self, workspace: Workspace, scheduler: str, witness: Witness | None, *, exclusive: bool
-    ) -> None:
+    def __init__(self, workspace: Feed, scheduler: str, witness: Witness | None, *, exclusive: bool) -> None:
         self.workspace, self.scheduler, self.exclusive = workspace, scheduler, exclusive
         self.cluster, self.capabilities = workspace.cluster, workspace.capabilities
         self.naming = workspace.listen(self._record)
@@ -37,6 +35,8 @@ class Sandbox:
         """Those that the scenario has set itself."""
         self.proven = False
         """The scheduler has shown that it is alive."""
+        self.is_caught_up = False
+        """Nothing has been written or awaited since `catch_up_with_scheduler`."""
         self.cleanup = ExitStack()
         """What must be undone before the sandbox is torn down, such as a fault."""
         self._witness = witness
@@ -62,14 +62,15 @@ class Sandbox:
         obj = with_defaults(self._confinable(obj, new=True), self.scheduler, self.naming.namespace)
         key = self.naming.key(kind, name_of(obj))
         metadata = {**_SERVER_METADATA, "name": key.name, "namespace": key.namespace}
-        narrowed = self._narrowing(whole=True).apply(kind, self.naming.expand(obj))
+        narrowed = self.narrowed(kind, self.naming.expand(obj), whole=True)
         full = merged(narrowed, {"apiVersion": served, "metadata": metadata})
         with self._short_errors():
-            is_new_class = ("PriorityClass", dig(obj, "spec", "priorityClassName")) in self.written
-            created = create_when_admitted(self.cluster, full) if is_new_class else self.cluster.create(full)
-            if kind == "Node" and dig(created, "spec", "taints") != (taints := dig(full, "spec", "taints")):
-                # Admission marks every new node as not ready.
-                created = self.cluster.patch(key, {"spec": {"taints": taints}})
+            if kind == "Node":
+                created = create_node(self.cluster, full)
+            elif ("PriorityClass", dig(obj, "spec", "priorityClassName")) in self.written:
+                created = create_when_admitted(self.cluster, full)
+            else:
+                created = self.cluster.create(full)
         # A pod that is queued, and the claims that it names, are their own proof of having been seen.
         if kind not in ("ResourceClaim", *PLACED_KINDS) or dig(obj, "spec", "nodeName"):
             self._unseen.add(kind)
@@ -79,7 +80,7 @@ class Sandbox:
         current = self.require(kind, name)
         if not status and (wanted := merged(current, patch)) != self._confinable(wanted, new=False):
             raise needs_exclusive(f"this change to {kind} {name!r}")
-        full = self._narrowing(whole=False).apply(kind, self.naming.expand(patch))
+        full = self.narrowed(kind, self.naming.expand(patch), whole=False)
         with self._short_errors():
             patched = self.cluster.patch(self.naming.key(kind, name), full, status=status)
         self._unseen.add(kind)
@@ -138,6 +139,7 @@ class Sandbox:
 
     def until(self, condition: Callable[[], T], timeout: float | None = None) -> T:
         """Follows the watch until `condition` gives something true or time is up, and returns its last value."""
+        self.is_caught_up = False
 
         def checked() -> T:
             self.workspace.check()
@@ -155,15 +157,11 @@ class Sandbox:
     def catch_up(self, *kinds: str) -> None:
         """Waits until the history holds all that has happened to these kinds, whoever did it."""
         for kind in kinds:
-            namespace = self.naming.key(kind, "").namespace
-            labels = None if namespace else {SANDBOX_LABEL: self.naming.label}
-            known = {name_of(obj): obj for obj in self.objects(kind)}
-            for obj in self.cluster.list(kind, namespace, labels):
-                if (name := name_of(obj)).startswith(self.naming.prefix):
-                    known.pop(short := name.removeprefix(self.naming.prefix), None)
-                    self._await_revision((kind, short), revision_of(obj))
-            for name in known.keys() - self.naming.real_nodes.keys():
-                self._await_revision((kind, name), revision_of(known[name]) + 1)
+            # An object that is known and no longer listed has a deletion still to come.
+            revisions = {name_of(obj): revision_of(obj) + 1 for obj in self.objects(kind)}
+            for name, revision in (revisions | self.listed_revisions(kind)).items():
+                if kind != "Node" or name not in self.naming.real_nodes:
+                    self._await_revision((kind, name), revision)
 
     def catch_up_with_scheduler(self) -> None:
         """`catch_up` for the kinds that schedulers and controllers write."""
@@ -171,12 +169,36 @@ class Sandbox:
         self.catch_up(*present.intersection(PLACED_KINDS))
         if "ResourceClaim" in present or any(map(claim_names, self.objects("Pod"))):
             self.catch_up("ResourceClaim")
+        self.is_caught_up = True
+
+    def listed_revisions(self, kind: str) -> dict[str, int]:
+        """Those of the sandbox's objects as the server holds them now, by short name."""
+        prefix, namespace = self.naming.prefix, self.naming.key(kind, "").namespace
+        labels = None if namespace else {SANDBOX_LABEL: self.naming.label}
+        return {
+            name_of(obj).removeprefix(prefix): revision_of(obj)
+            for obj in self.cluster.list(kind, namespace, labels)
+            if name_of(obj).startswith(prefix)
+        }
+
+    def narrowed(self, kind: str, obj: Object, *, whole: bool) -> Object:
+        """A new object, or a patch, with what keeps it to this sandbox."""
+        nodes = [self.naming.full(name) for written, name in self.written if written == "Node"]
+        narrowing = Narrowing(
+            watched=self.workspace.labels,
+            sandbox=self.naming.label,
+            nodes=None if self.exclusive else nodes or [self.naming.full("no-node")],
+            foreign_devices=not self.capabilities.owned,
+            whole=whole,
+        )
+        return narrowing.apply(kind, obj)
 
     def prove_seen(self, *, afresh: bool = False) -> None:
         """Shows that the scheduler has seen all that has changed; `afresh`, even if nothing has."""
         self.sync()
         if self._witness and (self._unseen or afresh or not self.proven):
             kinds, self._unseen = self._unseen, set()
+            self.is_caught_up = False
             self._witness.prove(self, kinds)
         self.proven = True
 
@@ -192,7 +214,7 @@ class Sandbox:
         self.finalizers.update(dig(sent, "metadata", "finalizers") or ())
         obj = widen(self.naming.shorten(full))
         key = obj["kind"], name_of(obj)
-        self.written[key] = obj
+        self.written[key], self.is_caught_up = obj, False
         self._unshown.append((key, revision_of(obj)))
         return obj
 
@@ -201,16 +223,6 @@ class Sandbox:
             return obj
         others = [self.get(*key) or written for key, written in self.written.items()]
         return confinable(obj, others, new=new)
-
-    def _narrowing(self, *, whole: bool) -> Narrowing:
-        nodes = [self.naming.full(name) for kind, name in self.written if kind == "Node"]
-        return Narrowing(
-            run=self.workspace.run,
-            sandbox=self.naming.label,
-            nodes=None if self.exclusive else nodes or [self.naming.full("no-node")],
-            foreign_devices=not self.capabilities.owned,
-            whole=whole,
-        )
 
     def _await_revision(self, key: tuple[str, str], revision: int) -> None:
         self._await_watch(lambda: self.history.revisions.get(key, 0) >= revision, key[0])

@@ -39,21 +39,19 @@ class Session:
             raise InputError("an exclusive scenario runs only on a cluster that the run made")
         scheduler = KOORD_SCHEDULER if koordinator else capabilities.scheduler_name
         with self.target.turn(exclusive=exclusive or alone):
-            if capabilities.is_real:
-                workspace, canary = self._healthy_place()
-                sandbox = Sandbox(workspace, scheduler, canary, exclusive=exclusive)
+            workspace, canary = self.place()
+            sandbox = Sandbox(workspace, scheduler, canary, exclusive=exclusive)
+            if canary:
                 sandbox.cleanup.callback(canary.clear)
                 sandbox.cleanup.callback(tear_down, sandbox)
-            else:
-                # The reference has no caches to lag, and each turn gets a new cluster.
-                sandbox = Sandbox(self._new_workspace(), scheduler, None, exclusive=exclusive)
             with sandbox.cleanup:
                 yield sandbox
 
-    def _new_workspace(self) -> Workspace:
-        return Workspace(self.target.cluster, self.target.capabilities, self.target.run, self.target.check)
-
-    def _healthy_place(self) -> tuple[Workspace, Canary]:
+    def place(self) -> tuple[Workspace, Canary | None]:
+        """Where sandboxes are made during the present turn."""
+        if not self.target.capabilities.is_real:
+            # The reference has no caches to lag, and each turn gets a new cluster.
+            return self._new_workspace(), None
         if self._place and self._place[0].broken:
             self.close()
         if not self._place:
@@ -63,3 +61,6 @@ class Session:
             self._cleanup.callback(canary.close)
             self._place = workspace, canary
         return self._place
+
+    def _new_workspace(self) -> Workspace:
+        return Workspace(self.target.cluster, self.target.capabilities, self.target.run, self.target.check)

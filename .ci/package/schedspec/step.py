@@ -1,0 +1,1 @@
+../../../src/schedspec/step.py
