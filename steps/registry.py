@@ -13,8 +13,7 @@ from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
 from schedspec.errors import InputError
-from schedspec.step import Keyword
-from schedspec.step import Step as Step
+from schedspec.step import Keyword, Step
 
 from .patterns import Pattern
 

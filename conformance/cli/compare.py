@@ -19,7 +19,9 @@ class Output(StrEnum):
 
 
 def command(
-    reports: Annotated[list[Path], typer.Argument(help="Two or more report.json files, or their folders.")],
+    reports: Annotated[
+        list[Path], typer.Argument(metavar="REPORT", help="Two or more report.json files, or their folders.")
+    ],
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML matrix.")] = None,
     output: Annotated[
         Output,

@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -22,6 +23,8 @@ from .options import target_options
 
 if TYPE_CHECKING:
     from schedspec.explore.explain.explanation import Explanation
+
+_KIND_WORDS = ("pod", "reservation")
 
 
 class Output(StrEnum):
@@ -52,10 +55,12 @@ def command(
 
     Reads files, or with --context your cluster, to which it writes nothing.
     """
+    if pod in _KIND_WORDS and more_files and not Path(more_files[0]).exists():
+        pod, more_files = f"{pod}/{more_files[0]}", more_files[1:]  # As kubectl takes it.
     Explorer.known_faults = known_faults
     atexit.register(gc.freeze)  # Or Python spends a second taking a large cluster apart as it exits.
     with collector_paused():
-        in_path = pod.partition("/")[0] if "/" in pod else None
+        in_path = next((part for part in pod.split("/")[:-1] if part not in _KIND_WORDS), None)
         cluster = Explorer.of(_read([*(files or ()), *(more_files or ())], settings, namespace or in_path))
         if output is Output.FEATURE:
             sys.stdout.write(cluster.export(pod, namespace=namespace))

@@ -142,7 +142,7 @@ def _summary(tally: "Tally", families: set[str], capabilities: "Capabilities", s
         "placements agreed": tally.placed,
         "refusals agreed": tally.refused,
         **{f"known issue {issue}": times for issue, times in sorted(tally.known.items())},
-        **{f"finding {file}": times for file, times in tally.findings.items()},
+        **{f"cases like {file}": times for file, times in tally.findings.items()},
         "differences that did not come again": tally.not_repeated,
         "cases that could not be played": tally.unplayable,
         "crashes": tally.crashes,

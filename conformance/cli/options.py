@@ -7,9 +7,15 @@ from typing import Annotated, Any
 
 import typer
 
+from schedspec.targets.settings import TargetSettings
+
 from ..declared import Option, declared_options
 
 Command = Callable[..., None]
+
+_INVOCATION = inspect.Parameter(
+    "invocation", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context
+)
 
 
 def target_options(
@@ -19,9 +25,9 @@ def target_options(
 
     `only` and `without` name fields; `defaults` replace the class's own, as in `target="local"`.
     """
-    from schedspec.targets.settings import TargetSettings
-
-    return options_of(TargetSettings, "settings", only=only, without=without, **defaults)
+    return options_of(
+        TargetSettings, "settings", only=only, without=without, check=TargetSettings.refuse_unused, **defaults
+    )
 
 
 def options_of(
@@ -30,8 +36,10 @@ def options_of(
     *,
     only: Collection[str] | None = None,
     without: Collection[str] = (),
+    check: Callable[[Any, list[str]], None] | None = None,
     **defaults: Any,
 ) -> Callable[[Command], Command]:
+    """Where the user can choose a target, `check` gets the settings and the names of those that were typed."""
     options = [
         option
         for option in declared_options(settings)
@@ -43,16 +51,27 @@ def options_of(
         def with_settings(**arguments: Any) -> None:
             given = {option.name: option.value_of(arguments.pop(option.name)) for option in options}
             chosen = {name: value for name, value in given.items() if value is not None}
-            command(**arguments, **{parameter: settings(**{**defaults, **chosen})})
+            made = settings(**{**defaults, **chosen})
+            invocation = arguments["invocation"] if "invocation" in own else arguments.pop("invocation")
+            if check and "target" in given:
+                check(made, [name for name in given if is_on_command_line(invocation, name)])
+            command(**arguments, **{parameter: made})
 
         own = inspect.signature(command, eval_str=True).parameters
-        parameters = [each for each in own.values() if each.name != parameter]
+        parameters = [
+            each for each in ({"invocation": _INVOCATION} | dict(own)).values() if each.name != parameter
+        ]
         parameters += [_parameter(option, defaults.get(option.name, option.default)) for option in options]
         with_settings.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         with_settings.__annotations__ = {each.name: each.annotation for each in parameters}
         return with_settings
 
     return decorate
+
+
+def is_on_command_line(invocation: typer.Context, name: str) -> bool:
+    source = invocation.get_parameter_source(name)
+    return source is not None and source.name == "COMMANDLINE"
 
 
 def _parameter(option: Option, default: Any) -> inspect.Parameter:

@@ -1,6 +1,5 @@
 """`schedspec run`: pytest, set up for feature files alone."""
 
-import gc
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,19 +13,20 @@ from schedspec.targets.settings import TargetSettings
 
 from ..declared import declared_options
 from ..run_settings import RunSettings
-from .options import options_of, target_options
+from .options import is_on_command_line, options_of
 
 STANDALONE = "schedspec.conformance.running.standalone"
 
 
 @options_of(RunSettings, "run")
-@target_options()
+@options_of(TargetSettings, "settings")
 def command(
+    invocation: typer.Context,
     settings: TargetSettings,
     run: RunSettings,
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PATH]...", help="Feature files or folders. Default: the bundled suite."),
+        typer.Argument(metavar="PATH", help="Feature files or folders. Default: the bundled suite."),
     ] = None,
     keyword: Annotated[str, typer.Option("-k", metavar="EXPR", help="Select by id, title or tag.")] = "",
     marks: Annotated[
@@ -43,12 +43,11 @@ def command(
     ] = False,
 ) -> None:
     """Run scenarios on the reference model or a real scheduler."""
-    # The model makes many small dicts and few cycles: looking for them often would be wasted.
-    gc.set_threshold(50_000, 20, 100)
     import pytest
 
     arguments = ["-p", STANDALONE, "-p", "no:cacheprovider", "-o", "addopts=", "--no-header"]
-    arguments += [*_as_pytest_options(settings), *_as_pytest_options(run), "-k", keyword, "-m", marks]
+    arguments += [*_as_pytest_options(invocation, settings), *_as_pytest_options(invocation, run)]
+    arguments += ["-k", keyword, "-m", marks]
     arguments += ["-n", workers] if workers else []
     arguments += ["-v" if verbose and not only_list else "-q"]
     switches = {"-x": stop, "--collect-only": only_list, "--tb=long": traceback}
@@ -56,11 +55,11 @@ def command(
     raise typer.Exit(pytest.main([*arguments, *(_own(paths) if paths else _bundled(bool(workers)))]))
 
 
-def _as_pytest_options(settings: object) -> Iterator[str]:
-    """Defaults are left out, so that a project's ini file has its say."""
+def _as_pytest_options(invocation: typer.Context, settings: object) -> Iterator[str]:
+    """Only what was typed: pytest reads the variables and a project's ini file itself."""
     for option in declared_options(type(settings)):
         value = getattr(settings, option.name)
-        if value != option.default:
+        if value and is_on_command_line(invocation, option.name):
             flag = f"--schedspec-{option.flag}"
             for each in value if option.repeats else [value]:
                 yield flag if option.is_switch else f"{flag}={each}"

@@ -37,7 +37,7 @@ def command(
     settings: TargetSettings,
     files: Annotated[
         list[str],
-        typer.Argument(metavar="FILE...", help="Manifests, dumps, snapshots or folders; - is stdin."),
+        typer.Argument(metavar="FILE", help="Manifests, dumps, snapshots or folders; - is stdin."),
     ],
     output: Annotated[
         Output, typer.Option("--output", "-o", help="yaml and json print a List of the resulting objects.")

@@ -19,7 +19,7 @@ def command(
     run: RunSettings,
     words: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[WORD]...", help="List only the steps that mention them all."),
+        typer.Argument(metavar="WORD", help="List only the steps that mention them all."),
     ] = None,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown.")] = False,
 ) -> None:

@@ -78,7 +78,8 @@ class Campaign:
             self.tally.known[issue] += 1
         else:
             self.tally.crashes += 1
-            self._say(str(crash) if self.tally.crashes == 1 else " ".join(str(crash).splitlines()[:2]))
+            file = _save(self._folder / f"crash-{self.tally.crashes}.log", f"{crash}\n")
+            self._say(f"{file}: {' '.join(str(crash).splitlines()[:2])}")
 
     def _issue_behind(self, log: str) -> str | None:
         patterns = ((issue.id, fail.crash) for issue in self._issues for fail in issue.fails)
@@ -130,9 +131,7 @@ class Campaign:
         assert played.difference
         file = folder / f"{played.case.name}-{played.difference.symptom}.feature"
         scheduler = scheduler_title(self._player.target.capabilities, koordinator=played.case.koordinator)
-        folder.mkdir(parents=True, exist_ok=True)
-        file.write_text(feature_text(played, scheduler), encoding="utf-8")
-        return file
+        return _save(file, feature_text(played, scheduler))
 
     def _report(self, played: Played, symptom: str) -> None:
         target, file = self._player.target, self._write(played, self._folder)
@@ -145,3 +144,9 @@ class Campaign:
         except (InputError, ApiError) as error:
             verdicts = f"it took another course when run again ({error})"
         self._say(f"found {file}: {played.objects} objects; {verdicts}")
+
+
+def _save(file: Path, text: str) -> Path:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, encoding="utf-8")
+    return file

@@ -59,6 +59,13 @@ class Comparison:
         found = {each.change for changes in self.differences.values() for each in changes}
         return bool(found & {"regression", "lost coverage"})
 
+    def lasting_issues(self, name: str) -> list[Issue]:
+        """Those that showed both in that report and in the first."""
+        before, after = (
+            {result.known_issue for result in self.reports[each].scenarios} for each in (self.baseline, name)
+        )
+        return [issue for issue in self.reports[name].known_issues if issue.id in before & after]
+
     @property
     def rows(self) -> dict[str, list[ScenarioResult | None]]:
         """Each scenario's result in each report."""

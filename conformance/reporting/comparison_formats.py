@@ -29,6 +29,8 @@ def comparison_text(comparison: Comparison) -> str:
         lines += ["", f"From {comparison.baseline} to {name}: {changes_line(differences)}"]
         for change, groups in groupby(by_cause(differences), lambda group: group[0].change):
             lines += ["", f"{HEADINGS[change]}:", *(line for group in groups for line in _group_lines(group))]
+        if lasting := comparison.lasting_issues(name):
+            lines += ["", "Known issues in both:", *(f"  {issue.id}: {issue.title}" for issue in lasting)]
     return "\n".join(lines)
 
 
@@ -86,9 +88,9 @@ def _group_lines(group: Sequence[Difference]) -> Iterator[str]:
 
 def _move(difference: Difference) -> str:
     results = difference.before, difference.after
-    crash = ", a crash" if any(result and result.crashed for result in results) else ""
+    outcomes = ("a crash" if result and result.crashed else outcome_of(result) for result in results)
     edited = ", and the scenario was edited" if difference.was_edited else ""
-    return " -> ".join(map(outcome_of, results)) + crash + edited
+    return " -> ".join(outcomes) + edited
 
 
 def _verdict_cell(profile: ProfileResult | None) -> str:

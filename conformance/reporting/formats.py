@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -10,6 +9,8 @@ from typing import Any
 
 import jinja2
 from markupsafe import Markup
+
+from schedspec.wording import NOT_IN_XML
 
 from . import wording
 from .records import Record, count_outcomes, describe_failure
@@ -20,7 +21,6 @@ WORST_FIRST = ("failed", "error", "known-issue")
 LONGEST_OBJECTS = 20_000
 """Characters of a snapshot that the page shows. The file beside it is whole."""
 
-NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 BADGE_COLOURS: dict[Verdict, str] = {
     "conformant": "#1a7f37",
     "not-conformant": "#c62828",

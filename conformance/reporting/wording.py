@@ -23,8 +23,6 @@ RESULTS: dict[FeatureResult, str] = {
     "unclaimed": "not claimed",
 }
 
-plural = counted
-
 
 def outcome_count(outcome: Outcome, count: int) -> str:
     if outcome in ("known-issue", "error"):

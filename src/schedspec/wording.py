@@ -1,10 +1,18 @@
 """Phrases for messages, in every layer."""
 
+import re
 from collections.abc import Iterable, Sequence
+
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """With spaces for control codes, which a terminal would obey."""
+    return text if text.isprintable() else "".join(each if each.isprintable() else " " for each in text)
 
 
 def some_of(names: Sequence[str], shown: int = 3) -> str:

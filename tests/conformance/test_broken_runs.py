@@ -23,6 +23,11 @@ def scheduler_gets(context, name):
     context.sandbox.prove_seen(afresh=True)
     context.sandbox.prove_seen(afresh=True)
 
+@then("the controller manager gets {name:text}")
+def controllers_get(context, name):
+    os.kill(context.target.folder.ask("describe", "kube-controller-manager")["pid"], getattr(signal, name))
+    context.sandbox.until(context.target.check)
+
 @then("the run is noted")
 def noted(context):
     open(f"{context.target.run}-{os.getpid()}.run", "w").close()
@@ -102,6 +107,15 @@ def test_a_crash_costs_only_the_running_scenario(project, on_local):
     assert failure["crash"]
     assert "--kube-" in project.report()["command"]
     assert "kube-scheduler" in failure["message"]
+
+
+def test_a_crash_of_the_controller_manager_is_not_laid_on_the_scheduler(project, on_local):
+    project.write("a.feature", around("the controller manager gets SIGKILL"))
+    assert on_local().ret == 2
+    assert list(project.outcomes().values()) == ["passed", "error", "passed", "passed"]
+    failure = project.report()["scenarios"][1]["failure"]
+    assert failure["message"].startswith("kube-controller-manager got signal 9")
+    assert not failure.keys() & {"crash", "log"}
 
 
 def test_a_silent_scheduler_is_given_up_on(project, on_local, monkeypatch):

@@ -30,6 +30,9 @@ def test_help_imports_no_command():
         (["run", "--moon"], "No such option"),
         (["run", "--target", "moon"], "there is no target 'moon'"),
         (["run", "absent"], "absent: there is no such file or folder"),
+        (["simulate", "a.yaml", "--scheduler", "mine"], "--scheduler needs --target local or kind"),
+        (["up", "--kind-image", "mine"], "--kind-image needs --target kind"),
+        (["up", "--kube-bin", __file__], "this is no folder"),
         (["compare", "one"], "two reports"),
         (["steps", "moon"], "no step mentions 'moon'"),
     ],
@@ -37,6 +40,21 @@ def test_help_imports_no_command():
 def test_bad_usage_exits_with_2(arguments, message, capsys):
     assert main(arguments) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_release_without_a_target_does_not_pass_on_the_model(project):
+    project.write("a.feature", feature(scenario("A")))
+    result = project.schedspec("run", "a.feature", "--kube-version", "1.36.1")
+    result.stderr.fnmatch_lines(["*--kube-version needs --target local or kind, but the target is reference"])
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+
+
+def test_what_is_typed_beats_a_variable_and_unused_variables_are_harmless(project, monkeypatch):
+    monkeypatch.setenv("SCHEDSPEC_TARGET", "existing")
+    monkeypatch.setenv("SCHEDSPEC_KUBE_VERSION", "1.36.1")
+    project.write("a.feature", feature(scenario("A")))
+    result = project.schedspec("run", "a.feature", "--target", "reference")
+    result.stdout.fnmatch_lines(["schedspec on the reference model: 1 passed*"])
 
 
 def test_a_reader_that_leaves_causes_no_noise():

@@ -42,7 +42,7 @@ def test_the_text_names_the_bugs(written, capsys):
         "  https://example.com/1",
         "    T-CORE-1  First (passed -> known-issue)",
         "  panic: index out of range",
-        "    T-CORE-2  Second (passed -> error, a crash)",
+        "    T-CORE-2  Second (passed -> a crash)",
         "",
         "Lost coverage:",
         "  not in the report",
@@ -50,6 +50,17 @@ def test_the_text_names_the_bugs(written, capsys):
     ]
     main(["compare", str(old), str(new), "-o", "markdown"])
     assert "| **conformant**: core 2/2, extended features 1/1 | **not conformant**" in capsys.readouterr().out
+
+
+def test_the_text_names_the_known_issues_that_last(written, capsys):
+    old, new = (written("known-issue", second, "passed", name=second) for second in ("crash", "passed"))
+    assert main(["compare", str(old), str(new)]) == 0
+    assert capsys.readouterr().out.splitlines()[-4:] == [
+        "    T-CORE-2  Second (a crash -> passed)",
+        "",
+        "Known issues in both:",
+        "  bug-1: Pods are lost",
+    ]
 
 
 def test_frames(written):

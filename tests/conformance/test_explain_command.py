@@ -34,6 +34,11 @@ def test_json_has_the_verdict_reasons_and_fixes(capsys):
     ]
 
 
+def test_the_kind_may_stand_apart_as_with_kubectl(capsys):
+    assert main(["explain", "pod", "trainer", "-f", CLUSTER]) == 0
+    assert capsys.readouterr().out.startswith('Pod "trainer" is pending')
+
+
 def test_feature_prints_the_export(capsys):
     assert main(["explain", "trainer", "-f", CLUSTER, "-o", "feature"]) == 0
     assert capsys.readouterr().out == schedspec.load(CLUSTER).export("trainer")

@@ -239,3 +239,11 @@ def test_a_snapshot_keeps_its_gates_and_names_what_it_lacks(tmp_path):
 def test_a_newer_snapshot_is_refused():
     with pytest.raises(InputError, match="upgrade schedspec"):
         read({"apiVersion": "schedspec/v2", "kind": "Snapshot", "items": []})
+
+
+@pytest.mark.parametrize(("version", "notes"), [("1.2.6", 0), ("1.2.06", 1)])
+def test_a_copy_from_a_cluster_that_was_edited_wrongly_is_read_with_a_note(version, notes):
+    piece = builders.resource_slice("s", "n", [{"name": "d", "attributes": {"v": {"version": version}}}])
+    manifests = read(builders.node("n"), merged(piece, {"metadata": {"uid": "1"}}))
+    assert names(manifests, "ResourceSlice") == ["s"]
+    assert [note.startswith("1.yaml:") and "semver" in note for note in manifests.notes] == [True] * notes

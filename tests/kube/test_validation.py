@@ -200,6 +200,13 @@ def test_a_misspelling_gets_a_suggestion():
     assert 'did you mean "count"?' in refusal_of(lambda: admit(claim(request(cuont=2)), GATES)).message
 
 
+def test_a_field_at_the_wrong_level_gets_a_hint():
+    flat = builders.claim("c", [{"name": "r", "deviceClassName": "gpu"}])
+    assert 'did you mean "exactly.deviceClassName"?' in refusal_of(lambda: admit(flat, GATES)).message
+    nested = builders.resource_slice("s", "n", [{"name": "d", "basic": {"attributes": {}}}])
+    assert "its fields belong one level up" in refusal_of(lambda: admit(nested, GATES)).message
+
+
 def test_a_whole_number_may_have_a_point():
     assert admit(claim(request(count=2.0)), GATES) == admit(claim(request(count=2)), GATES)
 

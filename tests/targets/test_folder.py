@@ -83,6 +83,15 @@ def test_a_crash_is_reported_to_every_worker_and_one_of_them_starts_the_program_
         assert comes_true(lambda: (folder.path / "starts").read_text() == "x\nx\n", 20)
 
 
+def test_a_programs_variables_give_way_to_the_users(monkeypatch):
+    monkeypatch.setenv("ONE", "user")
+    spec = ProgramSpec("p", ["sh", "-c", "echo $ONE $TWO"], variables={"ONE": "ours", "TWO": "ours"})
+    with kept_folder() as folder:
+        (program := HostProgram(folder, spec)).start()
+        assert comes_true(folder.mark, 20)
+        assert program.log_tail() == "user ours"
+
+
 def test_a_program_that_cannot_start_is_named():
     with kept_folder() as folder, pytest.raises(TargetError, match=r"could not start etcd.*No such file"):
         folder.ask("start", "etcd", ["./absent"])

@@ -122,7 +122,7 @@ def test_an_api_server_that_dies_is_an_error_and_is_back_for_the_next_scenario(l
         ({"koord_scheduler": Path(__file__)}, "cannot be run"),
         ({"feature_gates": "DRAAdminAccess"}, "should read Name=true"),
         ({"context": "production"}, "--target existing"),
-        ({"target": "reference", "scheduler": Path("mine")}, "need --target local"),
+        ({"target": "reference", "scheduler": Path("mine")}, "needs --target local"),
         ({"target": "kind", "kind_image": None, "kube_version": "1.35"}, "write 1.35.0"),
         (
             {"target": "kind", "kind_image": "mine:latest", "kube_version": None},

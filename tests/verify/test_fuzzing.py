@@ -110,6 +110,22 @@ def test_a_crash_is_traced_to_its_case():
     assert len(crashes) == 2  # Cases 7 and 6 were suspected first, and cleared.
 
 
+def test_a_crash_that_no_case_brings_about_takes_one_line_and_leaves_its_log(tmp_path):
+    log, said = "kube-scheduler ended:\npanic: nil map\ngoroutine 1", []
+
+    class CrashesOnce:
+        target = SimpleNamespace(capabilities=replace(CAPABILITIES, target="local"))
+
+        def play(self, batch):
+            if len(batch) > 1:
+                raise CrashedOn(Played(batch[0], difference=Difference("crash", log, None)))
+            return list(map(Played, batch))
+
+    Campaign(CrashesOnce(), [], tmp_path, said.append).run(cases("dra", 2))
+    assert said == [f"{tmp_path / 'crash-1.log'}: kube-scheduler ended: panic: nil map"]
+    assert (tmp_path / "crash-1.log").read_text() == f"{log}\n"
+
+
 def test_the_command_names_only_the_schedulers_that_it_played_on(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(
         campaigns, "scheduler_title", lambda _, koordinator: "koord" if koordinator else "kube"

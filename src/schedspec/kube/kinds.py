@@ -1,5 +1,6 @@
 """The kinds that take part in scheduling."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from schedspec.kube.objects import Object
@@ -46,6 +47,15 @@ KINDS = {
 
 SCHEDULING_KINDS = tuple(name for name in KINDS if name not in ("ServiceAccount", "Event"))
 """What a scheduler's decisions depend on, and so what a snapshot or a simulation holds."""
+PLACED_KINDS = ("Pod", "Reservation")
+"""What a scheduler gives a node."""
+
+_RANKS = {kind: rank for rank, kind in enumerate(KINDS)}
+
+
+def in_dependency_order(objects: Iterable[Object]) -> list[Object]:
+    """Within a kind, the order is kept."""
+    return sorted(objects, key=lambda obj: _RANKS[obj["kind"]])
 
 
 def new_object(kind: str, name: str, **fields: object) -> Object:

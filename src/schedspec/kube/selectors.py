@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from schedspec.kube.objects import Object, dig, labels_of, name_of
 
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+
 
 def has_labels(wanted: Mapping[str, str] | None, labels: Mapping[str, str]) -> bool:
     return not wanted or wanted.items() <= labels.items()
@@ -36,9 +38,7 @@ def selects_node(selector: Object | None, node: Object) -> bool:
 
 
 def required_node_affinity(pod_spec: Object) -> Object | None:
-    selector: Object | None = dig(
-        pod_spec, "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"
-    )
+    selector: Object | None = dig(pod_spec, "affinity", "nodeAffinity", REQUIRED)
     return selector
 
 

@@ -49,18 +49,20 @@ def _die_with_keeper() -> None:
 class Keeper:
     def __init__(self) -> None:
         self.running: dict[str, subprocess.Popen[bytes]] = {}
-        self.commands: dict[str, list[str]] = {}
+        self.orders: dict[str, tuple[list[str], dict[str, str] | None]] = {}
         self.starts = 0
         self.logs: dict[str, str] = {}
         self.lifelines: list[Any] = [sys.stdin]
 
-    def start(self, name: str, command: list[str]) -> None:
+    def start(self, name: str, command: list[str], variables: dict[str, str] | None = None) -> None:
+        """`variables` count where the user has not set them."""
         self.end(name)
         self.starts += 1
-        self.commands[name], self.logs[name] = command, f"{name}.{self.starts}.log"
+        self.orders[name], self.logs[name] = (command, variables), f"{name}.{self.starts}.log"
         with Path(self.logs[name]).open("wb") as log:
             self.running[name] = subprocess.Popen(
                 command,
+                env={**(variables or {}), **os.environ},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -70,7 +72,7 @@ class Keeper:
 
     def revive(self, name: str) -> None:
         if name not in self.running:
-            self.start(name, self.commands[name])
+            self.start(name, *self.orders[name])
 
     def describe(self, name: str) -> dict[str, Any]:
         process = self.running.get(name)

@@ -31,6 +31,8 @@ _OLDEST = Version(1, 25)
 # Socket files in the private folder, which etcd wants spelt as host and port. It has no other lock.
 _ETCD_CLIENTS = "unix://etcd-clients:0"
 _ETCD_PEERS = "unix://etcd-peers:0"
+# They would spend a fifth of their time collecting garbage. A scheduler, being under test, is left as it is.
+_GO_VARIABLES = {"GOGC": "400", "GOMEMLIMIT": "1GiB"}
 
 
 def start_local(folder: Folder, settings: TargetSettings) -> Site:
@@ -91,7 +93,7 @@ def _etcd(binaries: Path, settings: TargetSettings) -> ProgramSpec:
         "--heartbeat-interval=10",
         "--election-timeout=50",
     ]
-    return ProgramSpec("etcd", [str(binaries / "etcd"), *flags])
+    return ProgramSpec("etcd", [str(binaries / "etcd"), *flags], variables=_GO_VARIABLES)
 
 
 def _api_server(binaries: Path, port: int, lineup: Lineup) -> ProgramSpec:
@@ -111,6 +113,7 @@ def _api_server(binaries: Path, port: int, lineup: Lineup) -> ProgramSpec:
         "--service-account-signing-key-file=accounts.pem",
         "--enable-priority-and-fairness=false",
         "--profiling=false",
+        "--disable-admission-plugins=TaintNodesByCondition",  # No controller here would lift its taint.
         *(f"--runtime-config={api_version}=true" for api_version in sorted(lineup.api_versions())),
     ]
     command = [str(binaries / "kube-apiserver"), *flags]
@@ -121,6 +124,7 @@ def _api_server(binaries: Path, port: int, lineup: Lineup) -> ProgramSpec:
         health="/readyz",
         release=str(lineup.server),
         gates=dict(lineup.gates),
+        variables=_GO_VARIABLES,
     )
 
 
@@ -139,5 +143,11 @@ def _controller_manager(binaries: Path, version: Version, gates: Gates) -> Progr
     ]
     command = [str(binaries / CONTROLLER_MANAGER), *flags]
     return ProgramSpec(
-        CONTROLLER_MANAGER, command, port, release=str(version), gates=dict(gates), version=str(version)
+        CONTROLLER_MANAGER,
+        command,
+        port,
+        release=str(version),
+        gates=dict(gates),
+        version=str(version),
+        variables=_GO_VARIABLES,
     )

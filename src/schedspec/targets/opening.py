@@ -17,11 +17,13 @@ def open_target(settings: TargetSettings, *, fresh: bool = False) -> Iterator[Ta
     A cluster that `schedspec up` keeps with the same settings is used, unless `fresh`. Ask for that to make
     objects outside a sandbox, which would otherwise stay behind in it.
     """
-    _refuse_misplaced(settings)
+    settings.refuse_unused(("context", "scheduler", "scheduler_config"))  # Even from a variable.
     if settings.target == "reference":
         from schedspec.targets.reference import ReferenceTarget
 
         yield ReferenceTarget(settings.gates)
+    elif os.name != "posix":
+        raise InputError("real targets need Linux or macOS; on Windows, use WSL")
     else:
         from schedspec.targets.lifecycle import open_real
 
@@ -41,15 +43,3 @@ def attach_target(shared: Mapping[str, Any]) -> Iterator[Target]:
 
         with attach_real(shared) as target:
             yield target
-
-
-def _refuse_misplaced(settings: TargetSettings) -> None:
-    """A setting that was ignored would give a verdict on something other than what the user named."""
-    if settings.target != "reference" and os.name != "posix":
-        raise InputError("real targets need Linux or macOS; on Windows, use WSL")
-    if settings.context and settings.target != "existing":
-        raise InputError(
-            f"--context names a cluster for --target existing, but the target is {settings.target}"
-        )
-    if (settings.scheduler or settings.scheduler_config) and settings.target not in ("local", "kind"):
-        raise InputError("--scheduler and --scheduler-config need --target local or --target kind")

@@ -37,6 +37,7 @@ class ProgramSpec:
     scheduler_name: str | None = None
     version: str | None = None
     """What reports and known issues take it for; None if that is not known."""
+    variables: dict[str, str] = field(default_factory=dict)
 
     def gate_flags(self, extra: Gates) -> list[str]:
         if not self.release:
@@ -72,7 +73,7 @@ class HostProgram:
     def start(self, gates: Gates | None = None) -> None:
         command = [*self.spec.command, *self.spec.gate_flags(gates or {})]
         self._mark = self.folder.mark()
-        self.folder.ask("start", self.spec.name, command)
+        self.folder.ask("start", self.spec.name, command, self.spec.variables)
 
     def await_ready(self) -> None:
         def ready() -> bool:

@@ -37,6 +37,10 @@ def chosen_release(settings: TargetSettings) -> str:
 
 def kubernetes_programs(settings: TargetSettings) -> Path:
     if settings.kube_bin:
+        if not settings.kube_bin.is_dir():
+            raise InputError(
+                "this is no folder; --kube-bin names the one with the binaries", str(settings.kube_bin)
+            )
         if missing := [name for name in SERVERS if not (settings.kube_bin / name).is_file()]:
             raise InputError(f"this folder has no {' and no '.join(missing)}", str(settings.kube_bin))
         return settings.kube_bin.absolute()

@@ -3,6 +3,7 @@
 # ruff: noqa: RUF009 - `setting` only calls `field`.
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +12,15 @@ from schedspec.errors import InputError
 from schedspec.kube.gates import parse_gates
 
 TARGETS = ("reference", "local", "kind", "existing")
+
+_MADE, _REAL = ("local", "kind"), ("local", "kind", "existing")
+_ONLY_FOR = {
+    **dict.fromkeys(("kube_version", "koord_scheduler", "scheduler", "scheduler_config"), _MADE),
+    **dict.fromkeys(("koordinator_version", "scheduler_name", "scheduler_version"), _REAL),
+    **dict.fromkeys(("context", "kubeconfig"), ("existing",)),
+    "kube_bin": ("local",),
+    "kind_image": ("kind",),
+}
 
 
 def setting(help_text: str, metavar: str | None, default: object = None) -> Any:
@@ -62,6 +72,16 @@ class TargetSettings:
     def gates(self) -> dict[str, bool]:
         return parse_gates(self.feature_gates or "")
 
+    def refuse_unused(self, stated: Iterable[str]) -> None:
+        """A setting that was ignored would give a verdict on something other than what the user named.
+
+        Those of variables and ini files serve many runs, so callers leave them out of `stated`.
+        """
+        for name in stated:
+            if self.target not in _ONLY_FOR.get(name, TARGETS) and getattr(self, name):
+                option, targets = name.replace("_", "-"), " or ".join(_ONLY_FOR[name])
+                raise InputError(f"--{option} needs --target {targets}, but the target is {self.target}")
+
     @classmethod
     def from_environment(cls, **given: Any) -> Self:
         """The settings that the SCHEDSPEC_ variables state, under those `given` that are not None."""
@@ -69,4 +89,7 @@ class TargetSettings:
         for each in fields(cls):
             if text := os.environ.get(f"SCHEDSPEC_{each.name.upper()}"):
                 values[each.name] = Path(text).expanduser() if each.type == Path | None else text
-        return cls(**values | {name: value for name, value in given.items() if value is not None})
+        stated = {name: value for name, value in given.items() if value is not None}
+        settings = cls(**values | stated)
+        settings.refuse_unused(stated)
+        return settings

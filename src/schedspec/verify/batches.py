@@ -13,6 +13,7 @@ from schedspec.errors import ApiError, InputError, SchedulerCrashed, StepFailed,
 from schedspec.kube.pods import KOORD_SCHEDULER
 from schedspec.step import Step
 from schedspec.targets.interface import Target
+from schedspec.targets.session import Session
 from schedspec.verify.cases import Case
 from schedspec.verify.judging import Difference
 from schedspec.verify.playing import DifferenceFound, Pause, Play, Played, Wait
@@ -67,19 +68,18 @@ class _Seat:
 class Player:
     def __init__(self, target: Target, performer: Performer) -> None:
         self.target, self._performer = target, performer
-        self._cleanup = ExitStack()
-        self._place: tuple[Workspace, Canary | None] | None = None
+        self._session = Session(target)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
+        self._session.close()
 
     def play(self, cases: Sequence[Case]) -> list[Played]:
         """Raises CrashedOn if the scheduler ends; the next call starts it again."""
         with self.target.turn(exclusive=False), ExitStack() as cleanup:
-            workspace, canary = self._workplace()
+            workspace, canary = self._session.place()
             if canary:
                 cleanup.callback(canary.clear)
             witness = SharedCanary(canary)
@@ -114,19 +114,6 @@ class Player:
         cleanup.push(sandbox.cleanup)
         play = Play(case, sandbox, self._performer(sandbox, self.target))
         return _Seat(sandbox, play, play.run())
-
-    def _workplace(self) -> tuple[Workspace, Canary | None]:
-        target = self.target
-        if self._place and target.capabilities.is_real:
-            return self._place
-        workspace = Workspace(target.cluster, target.capabilities, target.run, target.check)
-        canary = None
-        if target.capabilities.is_real:
-            self._cleanup.callback(workspace.close)
-            canary = Canary(workspace, target.log_tail)
-            self._cleanup.callback(canary.close)
-        self._place = workspace, canary
-        return self._place
 
 
 def _advance_if_ready(seat: _Seat) -> bool:

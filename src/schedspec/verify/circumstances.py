@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from schedspec.kube import koordinator as koord
 from schedspec.kube.claims import allocation_results
+from schedspec.kube.kinds import PLACED_KINDS
 from schedspec.kube.objects import Object, annotations_of, dig, labels_of, name_of
 from schedspec.kube.pods import claim_names, host_ports, is_placed, pod_requests
 from schedspec.verify.answers import state_of
@@ -33,7 +34,7 @@ NEEDS = {
 
 def circumstances(played: Played) -> frozenset[str]:
     objects = list(state_of(played.scene).values())
-    asking = [obj for obj in objects if obj["kind"] in ("Pod", "Reservation") and not is_placed(obj)]
+    asking = [obj for obj in objects if obj["kind"] in PLACED_KINDS and not is_placed(obj)]
     roles = [move.role for move in played.case.moves[: played.moves]]
     found = [
         ("burst", len(asking) > 1),

@@ -13,7 +13,7 @@ from schedspec.kube.device_allocations import DeviceAllocations
 from schedspec.kube.koordinator import RESERVATION_ORDER
 from schedspec.kube.objects import Object, dig, key_of, labels_of, merged, name_of
 from schedspec.kube.quantity import format_quantity, parse_quantity
-from schedspec.kube.selectors import selects_node
+from schedspec.kube.selectors import REQUIRED, selects_node
 from schedspec.reference.simulation import still_cluster
 from schedspec.step import Step
 from schedspec.verify.answers import Answer, Question, answer_in, state_of
@@ -130,7 +130,7 @@ def _may_use_reservation(question: Question, expected: Answer, real: Answer) -> 
 def _on_node(question: Question, node: str) -> Question:
     # The subject's own selector must go on counting, so the pin is an affinity.
     term = {"matchExpressions": [{"key": HOSTNAME_LABEL, "operator": "In", "values": [node]}]}
-    required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}
+    required = {REQUIRED: {"nodeSelectorTerms": [term]}}
     pin = {"spec": {"affinity": {"nodeAffinity": required}}}
     subject = merged(
         question.subject, pin if question.subject["kind"] == "Pod" else {"spec": {"template": pin}}

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 
 from schedspec.kube.gates import Gates, default_gates, known_gates
 from schedspec.kube.kinds import KINDS
@@ -17,10 +17,13 @@ from schedspec.kube.objects import Key, Object, dig, key_of, name_of
 from schedspec.kube.validation import Refusal, read_object
 from schedspec.kube.validation.problems import Problem
 from schedspec.kube.validation.schema import Mode
+from schedspec.kube.versions import MODELLED_KUBERNETES
 from schedspec.wording import some_of, suggestion
 
 _LONGEST_PREFIX = 58
 _MOST_FIELD_NOTES = 10
+_MOST_EDITED_BY_HAND = 100
+_DRA_GROUP = KINDS["ResourceSlice"].group
 
 CheckUnderGates = Callable[[str, Gates], object]
 """Checks a CEL expression. It is told the gates, since a snapshot may bring its own."""
@@ -45,11 +48,11 @@ def gather(
     taken: Iterable[str] = (),
 ) -> Manifests:
     """`taken` are names that `generateName` must avoid."""
-    entries, origin, notes = [], Origin(), []
+    entries, origin, notes, has_snapshot = [], Origin(), [], False
     for source in sources:
         for entry in entries_in(source):
             if is_snapshot(entry.object):
-                origin = read_origin(entry)
+                origin, has_snapshot = read_origin(entry), True
                 notes += origin.notes()
             else:
                 entries.append(entry)
@@ -57,6 +60,8 @@ def gather(
     check = None if check_expression is None else lambda text: check_expression(text, all_gates)
     gathering = _Gathering(Mode(all_gates, check), notes)
     gathering.read(entries, taken)
+    if not has_snapshot:
+        gathering.note_faulty_copies()
     gathering.expand_workloads()
     if assume_nodes:
         gathering.assume_nodes()
@@ -117,6 +122,23 @@ class _Gathering:
             raise entry.error(cause, ["metadata", "name"])
         self.objects[key], self._entries[key] = obj, entry
         return differs
+
+    def note_faulty_copies(self) -> None:
+        """What bears a server's marks is trusted, but people copy a few such objects and edit them."""
+        copies = (
+            (self.objects[key], entry)
+            for key, entry in self._entries.items()
+            if entry.stored and key.kind in KINDS and KINDS[key.kind].group == _DRA_GROUP
+        )
+        if len(few := list(islice(copies, _MOST_EDITED_BY_HAND + 1))) > _MOST_EDITED_BY_HAND:
+            return
+        mode = Mode(self._stored.gates, stored=True)
+        for obj, entry in few:
+            try:
+                read_object(obj, mode)
+            except Refusal as refusal:
+                cause = f"Kubernetes 1.{MODELLED_KUBERNETES.minor} would refuse this: {refusal.message}"
+                self._notes.append(str(entry.error(cause, refusal.path)))
 
     def expand_workloads(self) -> None:
         """Each workload's pods take its place in the order."""

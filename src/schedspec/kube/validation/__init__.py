@@ -82,7 +82,7 @@ def read_object(obj: Object, mode: Mode) -> Object:
     """`admit` for many new objects: those read in one `mode` share the work on their equal parts."""
     try:
         schema = SCHEMAS.get(obj["kind"], core.OTHER)
-        is_clean = mode.stored and _has_shape(obj, schema)
+        is_clean = mode.stored and not mode.rules and _has_shape(obj, schema)
         admitted: Object = obj | {"metadata": obj["metadata"].copy()} if is_clean else schema.read(obj, mode)
         metadata = admitted["metadata"]
         if "name" not in metadata and "generateName" not in metadata:

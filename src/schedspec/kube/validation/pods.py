@@ -3,6 +3,7 @@
 from schedspec.kube.objects import Object
 from schedspec.kube.pods import DEFAULT_SCHEDULER
 from schedspec.kube.quantity import parse_quantity
+from schedspec.kube.selectors import REQUIRED
 from schedspec.kube.validation import common
 from schedspec.kube.validation.common import LABEL_SELECTOR, RESOURCES
 from schedspec.kube.validation.problems import Problem, duplicate, invalid, required
@@ -121,7 +122,7 @@ def _affinity(required: Schema, preferred_name: str, preferred: Schema) -> Recor
     )
     return Record(
         {
-            "requiredDuringSchedulingIgnoredDuringExecution": required,
+            REQUIRED: required,
             "preferredDuringSchedulingIgnoredDuringExecution": ListOf(weighted),
         }
     )

@@ -4,8 +4,6 @@ import json
 from collections.abc import Iterable
 from typing import Any, Self
 
-from schedspec.wording import suggestion
-
 Step = str | int
 
 _TYPE_NAMES = {
@@ -36,10 +34,6 @@ class UnknownField(Problem):
 def _quoted(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= 300 else f"{text[:300]}..."
-
-
-def unknown(name: object, known: Iterable[str]) -> Problem:
-    return UnknownField(suggestion(str(name), known), status=400)
 
 
 def wrong_type(value: Any, wanted: type) -> Problem:

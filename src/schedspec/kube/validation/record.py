@@ -8,8 +8,9 @@ from typing import Annotated, Any
 import msgspec
 
 from schedspec.kube.objects import Object
-from schedspec.kube.validation.problems import Problem, required, unknown, wrong_type
+from schedspec.kube.validation.problems import Problem, UnknownField, required, wrong_type
 from schedspec.kube.validation.schema import ANY, Mode, Rule, Schema
+from schedspec.wording import suggestion
 
 _NOT_EMPTY = msgspec.Meta(min_length=1)
 
@@ -54,7 +55,7 @@ class Record(Schema):
                 value = {name: item for name, item in value.items() if name not in off}
         try:
             for name, item in value.items():
-                schema = fields.get(name) or self._unknown(name, mode)
+                schema = fields.get(name) or self._unknown(name, item, mode)
                 if item or (item is not None and item != schema.empty):
                     record[name] = schema.read(item, mode)
             for name, default in self._defaults:
@@ -71,12 +72,20 @@ class Record(Schema):
             self._rule(record)
         return record
 
-    def _unknown(self, name: str, mode: Mode) -> Schema:
+    def _unknown(self, name: str, item: Any, mode: Mode) -> Schema:
         if not self._open:
             if not mode.stored:
-                raise unknown(name, self.fields)
+                raise UnknownField(self._hint(name, item), status=400)
             mode.unknown[name] = self.fields
         return ANY
+
+    def _hint(self, name: str, item: Any) -> str:
+        """A field is often a level off: by its indentation, or because a beta version had it there."""
+        if parents := [parent for parent, schema in self.fields.items() if name in schema.fields]:
+            return f'; did you mean "{parents[0]}.{name}"?'
+        if item and type(item) is dict and item.keys() <= self.fields.keys():
+            return "; its fields belong one level up"
+        return suggestion(str(name), self.fields)
 
     def shape(self) -> Any:
         return self._struct
@@ -95,6 +104,6 @@ class Record(Schema):
         """Reads only the fields that differ from those of `old`, and always the metadata."""
         same = {name for name, item in value.items() if item == old.get(name) and name != "metadata"}
         partial = copy(self)
-        partial.fields = self.fields | dict.fromkeys(same, ANY)
+        partial.fields = {**self.fields, **dict.fromkeys(same, ANY)}
         record: Object = partial.read(value, mode)
         return record

@@ -4,7 +4,7 @@ Reading a value checks it and gives it back as the API server would store it: de
 empty values and gated-off fields gone. What was given is never changed.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -45,6 +45,7 @@ class Schema:
 
     empty: object = None
     """The value that means the same as leaving the field out."""
+    fields: Mapping[str, "Schema"] = {}
 
     def read(self, value: Any, mode: Mode) -> Any:
         return value
@@ -142,7 +143,7 @@ class Shared(Schema):
     """For parts that many objects repeat: equal ones are read once, and share the result."""
 
     def __init__(self, schema: Schema) -> None:
-        self._schema, self.empty = schema, schema.empty
+        self._schema, self.empty, self.fields = schema, schema.empty, schema.fields
 
     def read(self, value: Any, mode: Mode) -> Any:
         try:
