@@ -17,11 +17,12 @@ from typing import NamedTuple
 import msgspec
 
 from benchmarks.workloads import WORKLOADS, two_gpus
+from schedspec.cluster.creating import ensure_namespace
 from schedspec.cluster.interface import Watch
 from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.errors import TargetError
-from schedspec.kube.kinds import KINDS, new_object
-from schedspec.kube.objects import Object, key_of, merged, name_of
+from schedspec.kube.kinds import KINDS
+from schedspec.kube.objects import Object, merged, name_of
 from schedspec.kube.pods import node_of, rejection_of
 from schedspec.targets.opening import open_target
 from schedspec.targets.settings import TargetSettings
@@ -94,12 +95,10 @@ def _real_scheduler(pods: int) -> Row:
     in_default = {"metadata": {"namespace": "default"}}
     with open_target(TargetSettings.from_environment(target="local"), fresh=True) as target:
         cluster = target.cluster
-        cluster.create(merged(new_object("ServiceAccount", "default"), in_default))
+        ensure_namespace(cluster, "default")
         with closing(cluster.watch(["Pod"], "default", {})) as watch:
             for obj in others:
-                created = cluster.create(merged(obj, in_default) if KINDS[obj["kind"]].namespaced else obj)
-                if obj["kind"] == "Node":  # Admission has marked it as not ready.
-                    cluster.patch(key_of(created), {"spec": {"taints": None}})
+                cluster.create(merged(obj, in_default) if KINDS[obj["kind"]].namespaced else obj)
             _await(watch, pods, rejection_of)
             start = time.perf_counter()
             cluster.create(device_class)

@@ -18,6 +18,10 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     run_of(session.config)
 
 
+def pytest_sessionfinish() -> None:
+    gc.freeze()  # Or pytest and Python would each look through everything once more on their way out.
+
+
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
     return True if collection_path.suffix.lower() != ".feature" and collection_path.is_file() else None
 

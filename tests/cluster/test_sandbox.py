@@ -105,6 +105,32 @@ def test_what_cannot_be_confined_needs_the_exclusive_tag(text):
         play(context, text)
 
 
+@pytest.mark.parametrize("length", range(40, 64))
+def test_a_generated_claim_is_seen_or_its_name_is_refused(length):
+    pod = builders.pod("p")
+    pod["spec"]["resourceClaims"] = [{"name": "c" * length, "resourceClaimTemplateName": "t"}]
+    with new_context() as context:
+        play(
+            context, 'Given a node "n"\nAnd a device class "gpu"\nAnd a claim template "t" for 1 "gpu" device'
+        )
+        if length > 46:
+            with pytest.raises(InputError, match="too long"):
+                context.sandbox.create(pod)
+        else:
+            context.sandbox.create(pod)
+            assert context.sandbox.until(lambda: context.sandbox.objects("ResourceClaim"))
+
+
+def test_a_sandbox_is_caught_up_only_until_its_next_write_or_wait():
+    with new_context() as context:
+        sandbox = context.sandbox
+        for act in (lambda: sandbox.create(builders.node("n")), lambda: sandbox.delete("Node", "n")):
+            sandbox.catch_up_with_scheduler()
+            assert sandbox.is_caught_up
+            act()
+            assert not sandbox.is_caught_up
+
+
 def objects_left(target, sandbox):
     found = (obj for kind in SANDBOX_KINDS if kind != "Event" for obj in target.cluster.list(kind))
     return [name_of(obj) for obj in found if name_of(obj).startswith(sandbox.naming.prefix[:9])]
@@ -132,6 +158,17 @@ def test_nothing_is_left_on_a_real_cluster(local_target):
         )
         assert objects_left(local_target, context.sandbox)
     assert objects_left(local_target, context.sandbox) == []
+
+
+def test_a_workspace_hears_nothing_of_another_ones_nodes(local_target):
+    with new_context(local_target) as ours, new_context(local_target) as theirs:
+        heard = []
+        ours.sandbox.workspace.prefix_of = lambda change: heard.append(name_of(change.object))
+        theirs.sandbox.create(builders.node("theirs"))
+        ours.sandbox.create(builders.node("ours"))
+        ours.sandbox.until(lambda: heard)
+        del ours.sandbox.workspace.prefix_of
+        assert heard == [ours.sandbox.naming.full("ours")]
 
 
 def test_a_survivor_is_named_with_its_finalizers(local_target, monkeypatch):

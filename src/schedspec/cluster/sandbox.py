@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Protocol
 
-from schedspec.cluster.admission import confinable, needs_exclusive, with_defaults
+from schedspec.cluster.admission import check_generated_names, confinable, needs_exclusive, with_defaults
 from schedspec.cluster.creating import create_node, create_when_admitted
 from schedspec.cluster.feed import SANDBOX_KINDS, Feed, T
 from schedspec.cluster.history import History
@@ -57,6 +57,8 @@ class Sandbox:
         served = self.cluster.api_version(kind)
         if served is None:
             raise InputError(f"the cluster does not serve {kind}: say what the scenario needs with @needs")
+        if kind == "Pod":
+            check_generated_names(obj, self.naming.prefix)
         if kind in PLACED_KINDS and not self._in_batch:
             self.prove_seen()
         obj = with_defaults(self._confinable(obj, new=True), self.scheduler, self.naming.namespace)
