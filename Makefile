@@ -4,14 +4,14 @@ BIN := .venv/bin
 
 .PHONY: run test kind lab notebooks lint docs benchmarks mutants soak
 
-run: .venv/installed  ## Run the bundled scenarios on the reference, and write report/
+run: .venv/runs  ## Run the bundled scenarios on the reference, and write report/
 	$(BIN)/pytest features/ -q --schedspec-report report
 
 test: .venv/installed  ## Run the tests, and the scenarios on the reference and on a real control plane
 	$(BIN)/pytest -q -n 2
 	$(BIN)/pytest features/ -q -n 6 --schedspec-target local
 
-kind: .venv/installed  ## Run the scenarios on a new kind cluster; needs Docker or Podman
+kind: .venv/runs  ## Run the scenarios on a new kind cluster; needs Docker or Podman
 	$(BIN)/pytest features/ -q -n 4 --schedspec-target kind --schedspec-report report
 
 lab: .venv/installed  ## Open the notebooks in JupyterLab
@@ -40,7 +40,12 @@ mutants: .venv/installed
 soak: .venv/installed
 	$(BIN)/python -m proof.soak
 
-.venv/installed: pyproject.toml
+# A first run need not wait for JupyterLab and the linters.
+.venv/runs: pyproject.toml
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed: .venv/runs
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@
