@@ -1,6 +1,8 @@
 site_name: schedspec
 theme: readthedocs
 markdown_extensions: [tables, fenced_code, toc]
+extra_css: [tables.css]
+validation: {anchors: warn}
 not_in_nav: faults/*
 nav:
   - Start: index.md
