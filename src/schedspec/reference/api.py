@@ -7,7 +7,7 @@ from schedspec.allocator.cel import check_expression
 from schedspec.errors import ApiError
 from schedspec.kube.gates import Gates
 from schedspec.kube.kinds import KINDS
-from schedspec.kube.objects import Key, Object, merged
+from schedspec.kube.objects import Key, Object, labels_of, merged
 from schedspec.kube.selectors import has_labels
 from schedspec.reference import admission
 from schedspec.reference.store import Store, describe, serial_of
@@ -39,7 +39,7 @@ class ApiServer:
             obj
             for key, obj in self.store.objects[kind].items()
             if (namespace is None or key.namespace in (namespace, None))
-            and (not labels or has_labels(labels, obj["metadata"].get("labels") or {}))
+            and (not labels or has_labels(labels, labels_of(obj)))
         ]
 
     def create(self, obj: Object) -> Object:

@@ -25,7 +25,7 @@ class Cache:
         """By node, the pods for which preemption has made room there."""
         self._nominations: dict[Key, str] = {}
         self._by_label: dict[str, dict[str | None, dict[str, None]]] = {}
-        self.names: list[str] = []
+        self._names: list[str] = []
         self._absent: dict[str, NodeInfo] = {}
 
     def touch(self, node_name: str) -> None:
@@ -65,8 +65,8 @@ class Cache:
         self._node_changed(name)
 
     def node_names(self) -> list[str]:
-        self.names = self.names or list(self.nodes)
-        return self.names
+        self._names = self._names or list(self.nodes)
+        return self._names
 
     def labelled(self, label: str, value: str) -> Collection[str]:
         """The names of the nodes that have this label."""
@@ -93,7 +93,7 @@ class Cache:
 
     def _node_changed(self, name: str) -> None:
         self._by_label.clear()
-        self.names = []
+        self._names = []
         self.touch(name)
 
     def _take(self, key: Key) -> PodInfo | None:

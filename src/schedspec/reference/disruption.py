@@ -55,11 +55,8 @@ class DisruptionController(Observer):
         if key not in self._health:
             return
         budget = self._store.require(key)
-        spec, expected, healthy = (
-            budget.get("spec") or {},
-            len(self._health[key]),
-            sum(self._health[key].values()),
-        )
+        spec, health = budget.get("spec") or {}, self._health[key]
+        expected, healthy = len(health), sum(health.values())
         if spec.get("maxUnavailable") is None:
             desired = _scaled(spec.get("minAvailable") or 0, expected)
         else:

@@ -40,20 +40,24 @@ class Handle:
         self.queue = Queue(store, self.agenda)
         self.preempted: dict[Key, Key] = {}
         """Each victim, and the pod for which it went."""
-        self.faults = faults
-        self.records_events = events
+        self._faults = faults
+        self._records_events = events
 
     def timestamp(self) -> str:
         return format_time(self.clock.now)
 
     def check_fault(self, point: FaultPoint, namespace: str, name: str) -> None:
         """Raises ApiError if a fault is in force at this point for this pod or claim."""
-        for fault in self.faults:
+        for fault in self._faults:
             if fault.point is point and fault.namespace == namespace and name.startswith(fault.prefix):
                 raise ApiError(422, FAULT_MESSAGE)
 
+    def drop_nomination(self, key: Key) -> None:
+        if self.cache.nomination_of(key):
+            self.store.patch(key, {"status": {"nominatedNodeName": None}})
+
     def event(self, about: Object, reason: str, message: str, *, warning: bool = False) -> None:
-        if not self.records_events:
+        if not self._records_events:
             return
         metadata = about["metadata"]
         identity = {field: metadata[field] for field in ("namespace", "name", "uid") if field in metadata}

@@ -60,9 +60,7 @@ class PodInformer(Observer):
             handle.defer(binder.abandon, key)
 
     def _is_ours(self, pod: PodInfo) -> bool:
-        return pod.scheduler_name in self._scheduler.profiles and not pod.pod["metadata"].get(
-            "deletionTimestamp"
-        )
+        return pod.scheduler_name in self._scheduler.profiles and not pod.is_terminating
 
     def _nominate(self, pod: PodInfo, node_name: str | None) -> None:
         cache = self._handle.cache

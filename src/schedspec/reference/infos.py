@@ -104,8 +104,16 @@ class PodInfo(msgspec.Struct, eq=False, gc=False):
         return self.key.kind != "Pod"
 
     @property
+    def is_terminating(self) -> bool:
+        return bool(self.pod["metadata"].get("deletionTimestamp"))
+
+    @property
     def scheduler_name(self) -> str:
         return self.spec.get("schedulerName") or DEFAULT_SCHEDULER
+
+
+def pod_slots(allocatable: Resources) -> int:
+    return allocatable.get("pods", 0) // 1000
 
 
 class NodeInfo(msgspec.Struct, eq=False, gc=False):
@@ -116,6 +124,7 @@ class NodeInfo(msgspec.Struct, eq=False, gc=False):
     labels: dict[str, str] = {}
     taints: list[Object] = []
     allocatable: Resources = {}
+    most_pods: int = 0
     pods: dict[Key, PodInfo] = {}
     requested: Resources = {}
     scored_cpu: int = 0
@@ -128,6 +137,7 @@ class NodeInfo(msgspec.Struct, eq=False, gc=False):
         self.labels = node["metadata"].get("labels") or {}
         self.taints = (node.get("spec") or {}).get("taints") or []
         self.allocatable = parse_resources(status.get("allocatable") or status.get("capacity"))
+        self.most_pods = pod_slots(self.allocatable)
 
     def clone(self) -> Self:
         return msgspec.structs.replace(self, pods=dict(self.pods), requested=dict(self.requested))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from schedspec.kube.objects import Object, condition_of
+from schedspec.kube.pods import PREEMPTED, disruption_of
 from schedspec.reference.status import Status
 
 
@@ -31,7 +32,4 @@ def with_condition(pod: Object, condition: Object, timestamp: str) -> Object:
 
 
 def is_being_preempted(pod: Object) -> bool:
-    condition = condition_of(pod, "DisruptionTarget") or {}
-    return (
-        bool(pod["metadata"].get("deletionTimestamp")) and condition.get("reason") == "PreemptionByScheduler"
-    )
+    return bool(pod["metadata"].get("deletionTimestamp")) and disruption_of(pod) == PREEMPTED

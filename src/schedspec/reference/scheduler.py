@@ -84,18 +84,14 @@ class Scheduler:
         if status.code is Code.ERROR:
             self._back_off(attempt, status.message)
         else:
-            self._drop_nomination(attempt.pod)
+            self._handle.drop_nomination(attempt.pod.key)
             self._handle.queue.park(attempt.pod.key, (ANY_NODE_CHANGE, status.plugin))
             self._report(attempt, "Unschedulable", no_nodes_message(1, {status: 1}))
 
     def _back_off(self, attempt: Attempt, message: str) -> None:
-        self._drop_nomination(attempt.pod)
+        self._handle.drop_nomination(attempt.pod.key)
         self._handle.queue.back_off(attempt.pod.key)
         self._report(attempt, "SchedulerError", message)
-
-    def _drop_nomination(self, pod: PodInfo) -> None:
-        if self._handle.cache.nomination_of(pod.key):
-            self._handle.store.patch(pod.key, {"status": {"nominatedNodeName": None}})
 
     def _report(self, attempt: Attempt, reason: str, message: str) -> None:
         handle, pod = self._handle, attempt.pod

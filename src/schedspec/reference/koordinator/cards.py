@@ -10,6 +10,7 @@ from schedspec.kube.device_allocations import CURRENT_NAMES, DeviceAllocations
 from schedspec.kube.koordinator import FPGA, GPU_MEMORY, GPU_MEMORY_RATIO, RDMA
 from schedspec.kube.objects import Object, dig
 from schedspec.kube.quantity import parse_quantity
+from schedspec.reference.framework import MAX_SCORE
 from schedspec.reference.koordinator.amounts import add_up, less
 from schedspec.reference.koordinator.device_requests import WHOLE, DeviceRequest, Share
 
@@ -18,6 +19,8 @@ Slot = tuple[str, int]
 Shares = dict[Slot, Share]
 
 _SCORED = (GPU_MEMORY_RATIO, GPU_MEMORY, RDMA, FPGA)
+_DEPTHS = (2, 1)
+"""How much of their paths the cards under one PCIe switch share, and those on one NUMA node."""
 
 
 class Card(NamedTuple):
@@ -69,7 +72,7 @@ def less_shares(shares: Shares, taken: Shares) -> Shares:
 def room_score(total: Share, free: Share, wanted: Share) -> int:
     """The mean percentage that would be left free: the least allocated wins, so shares spread."""
     left = less(free, wanted)
-    scores = [100 * left.get(name, 0) // total[name] for name in _SCORED if total.get(name)]
+    scores = [MAX_SCORE * left[name] // total[name] for name in _SCORED if total.get(name)]
     return sum(scores) // max(1, len(scores))
 
 
@@ -78,7 +81,7 @@ def choose_cards(
 ) -> list[Card]:
     """The cards for one request, or none if too few have room. A share never spans cards."""
     of_type = [card for card in cards if card.slot[0] == request.type]
-    roomy = [card for card in of_type if _has_room(free.get(card.slot), card.share_for(request))]
+    roomy = [card for card in of_type if _has_room(free.get(card.slot, {}), card.share_for(request))]
     if len(roomy) < request.devices:
         return []
     splits_shares = request.is_partial and request.devices > 1
@@ -91,19 +94,19 @@ def choose_cards(
     return sorted(roomy, key=rank, reverse=True)[: request.devices]
 
 
-def _has_room(free: Share | None, wanted: Share) -> bool:
-    return bool(free) and all(wanted.get(name, 0) <= amount for name, amount in (free or {}).items())
+def _has_room(free: Share, wanted: Share) -> bool:
+    return bool(free) and all(amount <= free[name] for name, amount in wanted.items() if name in free)
 
 
 def _closest(request: DeviceRequest, roomy: list[Card], in_use: list[Card]) -> list[Card]:
     """GPUs under one PCIe switch, else on one NUMA node. A group in use comes first, so others stay whole."""
     # Within a group a share goes to an untouched card if there is one.
     ordered = sorted(roomy, key=lambda card: card in in_use)
-    for depth in (2, 1):
+    busy = {_ancestor(card, depth) for card in in_use for depth in _DEPTHS}
+    for depth in _DEPTHS:
         groups = defaultdict(list)
         for card in ordered:
             groups[_ancestor(card, depth)].append(card)
-        busy = {_ancestor(card, level) for card in in_use for level in range(1, depth + 1)}
         ranked = [
             (-len(busy & {path[:1], path}), members[0] in in_use, path)
             for path, members in groups.items()

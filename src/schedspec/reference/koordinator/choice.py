@@ -68,11 +68,13 @@ class Chooser:
     def best(self, fits: list[Fit]) -> Holding | None:
         """The lowest order, else the tightest fit, to which DeviceShare adds its own score."""
         usable = [fit for fit in fits if not fit.reasons]
+        if not usable:
+            return None
         if ordered := [fit.holding for fit in usable if fit.holding.order]:
             return min(ordered, key=lambda holding: holding.order)
-        roomiest = max((fit.device_score for fit in usable), default=0) or 1
+        roomiest = max(fit.device_score for fit in usable) or 1
 
         def score(fit: Fit) -> int:
             return fit.holding.fullness_with(self.pod) + MAX_SCORE * fit.device_score // roomiest
 
-        return max(usable, key=score).holding if usable else None
+        return max(usable, key=score).holding

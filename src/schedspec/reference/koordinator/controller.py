@@ -2,8 +2,8 @@
 
 import math
 
-from schedspec.kube.koordinator import is_allocate_once, is_available
-from schedspec.kube.objects import Key, Object, key_of, name_of
+from schedspec.kube.koordinator import is_allocate_once
+from schedspec.kube.objects import Key, Object, key_of
 from schedspec.kube.pods import node_of
 from schedspec.kube.times import parse_duration, parse_time
 from schedspec.reference.framework import Observer
@@ -22,10 +22,11 @@ class ReservationController(Observer):
         holdings.on_owners_change = lambda key: handle.defer(self._sync, key)
 
     def observe(self, old: Object | None, new: Object | None) -> None:
-        if new and new["kind"] == "Reservation" and is_available(new):
-            self._handle.defer(self._sync, key_of(new))
-        elif old and old["kind"] == "Node" and not new:
-            for holding in self._holdings.on(name_of(old)):
+        key = key_of(new or old or {})
+        if key.kind == "Reservation":
+            self._handle.defer(self._sync, key)
+        else:
+            for holding in self._holdings.on(key.name):
                 self._handle.defer(self._sync, holding.key)
 
     def _sync(self, key: Key) -> None:
@@ -34,16 +35,16 @@ class ReservationController(Observer):
             return
         reservation = handle.store.require(key)
         status = reservation["status"]
-        time_left = deadline_of(reservation) - handle.clock.now
-        if time_left <= 0 or status["nodeName"] not in handle.cache.nodes:
+        deadline, now = deadline_of(reservation), handle.clock.now
+        if now >= deadline or status["nodeName"] not in handle.cache.nodes:
             status = statuses.ended(status, "Failed", "Expired", handle.timestamp())
         else:
             bound = [owner for owner in holding.owners.values() if node_of(owner.pod)]
             status = statuses.with_owners(status, bound)
             if bound and is_allocate_once(reservation):
                 status = statuses.ended(status, "Succeeded", "Succeeded", handle.timestamp())
-            elif time_left < math.inf:
-                handle.after(time_left, self._sync, key)
+            else:
+                handle.after(deadline - now, self._sync, key)
         if status != reservation["status"]:
             handle.store.put(reservation | {"status": status})
 

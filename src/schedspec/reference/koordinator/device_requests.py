@@ -22,6 +22,7 @@ Share = dict[str, int]
 """Amounts of one device's resources, in whole units."""
 
 GPU_NAMES = frozenset((*WHOLE_GPUS, GPU, GPU_SHARED, GPU_CORE, GPU_MEMORY, GPU_MEMORY_RATIO))
+_NAMES = GPU_NAMES | {RDMA, FPGA}
 
 
 class DeviceRequest(NamedTuple):
@@ -37,11 +38,12 @@ class DeviceRequest(NamedTuple):
 
 def device_requests(requests: Resources) -> list[DeviceRequest]:
     """One for each type of device. A form that means nothing raises InputError, in upstream's words."""
-    gpu = {name: requests[name] // 1000 for name in sorted(GPU_NAMES.intersection(requests))}
+    asked = {name: requests[name] // 1000 for name in sorted(_NAMES.intersection(requests))}
+    gpu = {name: amount for name, amount in asked.items() if name in GPU_NAMES}
     found = [_gpu_request(gpu)] if gpu else []
     for device_type, name in (("rdma", RDMA), ("fpga", FPGA)):
-        if name in requests:
-            percent = _percentage(name, requests[name] // 1000)
+        if name in asked:
+            percent = _percentage(name, asked[name])
             found.append(DeviceRequest(device_type, _devices_for(percent), {name: min(percent, WHOLE)}))
     return found
 

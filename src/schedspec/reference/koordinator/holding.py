@@ -15,12 +15,10 @@ from schedspec.kube.koordinator import (
 from schedspec.kube.objects import Key, Object, key_of, labels_of
 from schedspec.kube.pods import Resources
 from schedspec.reference.framework import MAX_SCORE
-from schedspec.reference.infos import PodInfo, fingerprint
+from schedspec.reference.infos import PodInfo, fingerprint, pod_slots
 from schedspec.reference.koordinator.amounts import add_up, less
 from schedspec.reference.koordinator.cards import shares_of
 from schedspec.reference.koordinator.reserve_pod import reserve_pod, whole_number
-
-ONE_POD = 1000
 
 
 class Holding:
@@ -32,7 +30,7 @@ class Holding:
         self.owner_rule = fingerprint(reservation["spec"]["owners"])
         self.policy = policy_of(reservation)
         self.order = whole_number(labels_of(reservation).get(RESERVATION_ORDER), otherwise=0)
-        self.most_owners = size["pods"] // ONE_POD if "pods" in size else None
+        self.most_owners = pod_slots(size) if "pods" in size else None
         self.size = {name: amount for name, amount in size.items() if amount and name != "pods"}
         listed = _restricted_names(reservation) if self.is_restricted else []
         self.is_garbled = listed is None
@@ -91,9 +89,9 @@ class Holding:
         """Its mean use once the pod is in, so the tightest fit wins. A resource that overflows counts 0."""
         use = add_up((pod.requests, self.used_by(self.owners.values())))
         percentages = [
-            MAX_SCORE * use.get(name, 0) // size
+            MAX_SCORE * use[name] // size
             for name, size in self.size.items()
-            if use.get(name, 0) <= size
+            if name in use and use[name] <= size
         ]
         return sum(percentages) // max(1, len(self.size))
 

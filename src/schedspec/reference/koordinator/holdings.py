@@ -16,6 +16,8 @@ from schedspec.reference.koordinator.reserve_pod import template_size
 ANY_RULE = b"*"
 """Stands for the owner rules of all reservations, in `nodes_for`."""
 
+_Waiting = defaultdict[Anchor, set[Key]]
+
 
 class Holdings(Observer):
     """Keeps a reserve pod on its node for each of them, and knows whom a change should wake."""
@@ -32,7 +34,8 @@ class Holdings(Observer):
         self._anchors: dict[bytes, list[Anchor]] = {}
         self._nodes_by_tag: defaultdict[Hashable, Counter[str]] = defaultdict(Counter)
         self._node_label_keys: Counter[str] = Counter()
-        self._waiting: defaultdict[tuple[Anchor, bool], set[Key]] = defaultdict(set)
+        self._wanting_match: _Waiting = defaultdict(set)
+        self._wanting_room: _Waiting = defaultdict(set)
         handle.cache.listeners.append(self._on_pod)
 
     def on(self, node_name: str) -> Collection[Holding]:
@@ -66,8 +69,9 @@ class Holdings(Observer):
 
     def remind(self, pod: PodInfo, *, wants_room: bool) -> None:
         """Wakes the pod when a reservation that may be its own appears or, if it wants room, gains some."""
+        waiting = self._wanting_room if wants_room else self._wanting_match
         for anchor in anchors_on(pod):
-            self._waiting[anchor, wants_room].add(pod.key)
+            waiting[anchor].add(pod.key)
 
     def observe(self, old: Object | None, new: Object | None) -> None:
         if (old or new or {})["kind"] == "Node":
@@ -92,7 +96,8 @@ class Holdings(Observer):
         for tag in _tags_of(holding):
             self._nodes_by_tag[tag][node] += 1
         self._handle.cache.put(holding.stand_in(node))
-        self._wake([holding], wanting_room=(False, True))
+        self._wake(self._wanting_match, [holding])
+        self._wake(self._wanting_room, [holding])
 
     def _index(self, rule: bytes, owners: list[Object]) -> None:
         # The rarest anchor, since a label that all of a team's pods share would tell none of them apart.
@@ -121,8 +126,10 @@ class Holdings(Observer):
         for place in filter(None, {left, entered}):
             self._resize(*place)
         if old and old.node_name and not new:
-            # An owner whose binding failed gives an allocateOnce reservation back.
-            self._wake(self.on(old.node_name), wanting_room=(False, True) if left else (True,))
+            self._wake(self._wanting_room, self.on(old.node_name))
+            if left:
+                # An owner whose binding failed gives an allocateOnce reservation back.
+                self._wake(self._wanting_match, self.on(old.node_name))
 
     def _resize(self, uid: str, node: str) -> None:
         for holding in self.on(node):
@@ -130,12 +137,11 @@ class Holdings(Observer):
                 self._handle.cache.put(holding.stand_in(node))
                 self.on_owners_change(holding.key)
 
-    def _wake(self, holdings: Iterable[Holding], wanting_room: tuple[bool, ...]) -> None:
+    def _wake(self, waiting: _Waiting, holdings: Iterable[Holding]) -> None:
         for holding in holdings:
             for anchor in self._anchors[holding.owner_rule]:
-                for wants_room in wanting_room:
-                    for key in self._waiting.pop((anchor, wants_room), ()):
-                        self._handle.queue.activate(key)
+                for key in waiting.pop(anchor, ()):
+                    self._handle.queue.activate(key)
 
 
 def _place_of(pod: PodInfo | None) -> tuple[str, str] | None:

@@ -10,11 +10,10 @@ from schedspec.kube.objects import Object, annotations_of, labels_of
 from schedspec.kube.selectors import has_labels, selects_node, untolerated_taint
 from schedspec.reference.infos import PodInfo
 from schedspec.reference.koordinator.holding import Holding
+from schedspec.reference.plugins.nodes import CORDON
 
 OTHER_NAME = "didn't match the requested reservation name"
 OTHER_LABELS = "didn't match affinity rules"
-
-_UNSCHEDULABLE = [{"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}]
 
 
 class _Requirement(msgspec.Struct):
@@ -91,7 +90,7 @@ class Wishes(msgspec.Struct):
     def _objection_unless_named(self, holding: Holding, node_labels: dict[str, str]) -> str | None:
         spec, affinity = holding.reservation["spec"], self.affinity
         closed = spec.get("unschedulable") or "deletionTimestamp" in holding.reservation["metadata"]
-        if closed and untolerated_taint(_UNSCHEDULABLE, affinity.tolerations if affinity else None):
+        if closed and untolerated_taint([CORDON], affinity.tolerations if affinity else None):
             return "is unschedulable"
         if not affinity:
             return None

@@ -1,5 +1,6 @@
 """The Reservation plugin, as real pods meet it."""
 
+import sys
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from schedspec.errors import InputError
@@ -32,7 +33,7 @@ NOTHING_TO_GAIN = "node(s) preemption failed due to insufficient resources"
 
 _FEW_NODES = 32
 _ORDER_STEP = MAX_SCORE + 1
-_LAST_ORDER = 2**63
+_LAST_ORDER = sys.maxsize
 
 
 class ReservationPlugin(
@@ -46,7 +47,7 @@ class ReservationPlugin(
         self._last_own_nodes: list[str] = []
         self._summaries: dict[Hashable, Summary] = {}
         """Of pods that were rejected since any node last changed."""
-        self._summarized_at = (0, 0)
+        self._summarized_at: tuple[int, int] | None = None
 
     def _chooser_for(self, pod: PodInfo) -> Chooser:
         try:

@@ -5,7 +5,7 @@ from schedspec.kube.objects import Object, dig, key_of, labels_of, merged
 from schedspec.kube.pods import Resources, pod_requests
 from schedspec.reference.infos import PodInfo
 
-_HIGHEST_PRIORITY = 2**31 - 1
+_HIGHEST_PRIORITY = 2_147_483_647
 
 
 def reserve_pod(reservation: Object) -> PodInfo:

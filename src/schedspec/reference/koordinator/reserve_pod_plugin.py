@@ -74,7 +74,7 @@ class ReservePodPlugin(
         return None
 
     def sign(self, state: CycleState, pod: PodInfo) -> Hashable | None:
-        return None if PRE_ALLOCATION in state else state[self.name] == "Default"
+        return None if PRE_ALLOCATION in state else state[self.name]
 
     def restore(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> NodeInfo:
         if PRE_ALLOCATION in state:
@@ -94,9 +94,10 @@ class ReservePodPlugin(
         return None
 
     def post_filter(self, state: CycleState, pod: PodInfo, statuses: Mapping[str, Status]) -> Status | None:
-        pinned = pod.is_stand_in and template_spec(self._reservation(pod)).get("nodeName")
-        others = len(self._handle.cache.nodes.keys() - {pinned}) if pinned else 0
-        return unschedulable(f"{others} {OTHER_NODE}") if others else unschedulable()
+        pinned = template_spec(self._reservation(pod)).get("nodeName") if pod.is_stand_in else None
+        if pinned and (others := self._handle.cache.nodes.keys() - {pinned}):
+            return unschedulable(f"{len(others)} {OTHER_NODE}")
+        return unschedulable()
 
     def report_failure(self, pod: PodInfo, reason: str, message: str) -> None:
         status = reservation_status.unschedulable(self._reservation(pod), message, self._handle.timestamp())

@@ -22,16 +22,16 @@ def lacking(
     its owners would free.
     """
     others = [holding for holding in holdings if holding is not through]
-    kept = add_up(
-        [holding.left() for holding in others if holding.key not in node.pods]
+    taken = add_up(
+        [node.requested]
+        + [holding.left() for holding in others if holding.key not in node.pods]
         + [owner.requests for holding in others for owner in evicted_from(holding, node)]
     )
     return sorted(
         name
         for name, amount in requests.items()
-        if amount > node.allocatable.get(name, 0) - node.requested.get(name, 0) - kept.get(name, 0)
         # DRA may supply an extended resource that the node does not list.
-        and name in node.allocatable
+        if name in node.allocatable and amount > node.allocatable[name] - taken.get(name, 0)
     )
 
 

@@ -5,10 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from schedspec.kube.objects import Object, dig
-from schedspec.reference.framework import (
-    MAX_SCORE,
-    CycleState,
-)
+from schedspec.reference.framework import MAX_SCORE, CycleState
 from schedspec.reference.handle import Handle
 from schedspec.reference.infos import NodeInfo, PodInfo
 from schedspec.reference.plugins.affinity_terms import StatedTerms, Term, terms_of
@@ -62,7 +59,7 @@ class InterPodAffinity(CountingPlugin):
         if old and new and old.labels == new.labels:
             return
         for pod in self._queue.waiting_on(self.name):
-            attracted = new and any(t.attracts and t.selects(new, self._store) for t in terms_of(pod))
+            attracted = new and any(term.selects(new, self._store) for term in terms_of(pod) if term.attracts)
             if attracted or (old and (self._selects(pod, old) or self._selects(old, pod))):
                 self._queue.activate(pod.key)
 
@@ -70,9 +67,9 @@ class InterPodAffinity(CountingPlugin):
         return any(term.selects(other, self._store) for term in terms_of(owner))
 
     def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
-        if "affinity" not in pod.spec and not self._stated.pods:
+        own = list(terms_of(pod)) if "affinity" in pod.spec else []
+        if not own and not self._stated.pods:
             return SKIP
-        own = list(terms_of(pod))
         others = self._stated.perhaps_about(pod)
         for nominees in self._cache.nominated.values():
             others |= {term.identity: term for nominee in nominees.values() for term in terms_of(nominee)}

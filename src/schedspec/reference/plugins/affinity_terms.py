@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from schedspec.kube.objects import Key, Object, dig, labels_of
-from schedspec.kube.selectors import selects_labels
+from schedspec.kube.selectors import REQUIRED, selects_labels
 from schedspec.reference.infos import PodInfo, fingerprint
 from schedspec.reference.plugins.census import with_label_keys
+from schedspec.reference.plugins.nodes import PREFERRED
 from schedspec.reference.store import Store
 
 
@@ -69,9 +70,9 @@ def _required_label(term: Term) -> tuple[str, str] | None:
 def terms_of(pod: PodInfo) -> Iterator[Term]:
     for field, attracts in (("podAffinity", True), ("podAntiAffinity", False)):
         rules = dig(pod.spec, "affinity", field) or {}
-        for rule in rules.get("requiredDuringSchedulingIgnoredDuringExecution") or ():
+        for rule in rules.get(REQUIRED) or ():
             yield _term(pod, rule, attracts, None)
-        for wish in rules.get("preferredDuringSchedulingIgnoredDuringExecution") or ():
+        for wish in rules.get(PREFERRED) or ():
             yield _term(pod, wish["podAffinityTerm"], attracts, wish["weight"] * (1 if attracts else -1))
 
 

@@ -8,8 +8,9 @@ from schedspec.reference.handle import Handle
 from schedspec.reference.infos import NodeInfo, PodInfo
 from schedspec.reference.status import SKIP, Status
 
-_TOO_SMALL_TO_MATTER = 23 * 2**20
-_FULL_SCORE_PER_CONTAINER = 1000 * 2**20
+_MIB = 1_048_576
+_TOO_SMALL_TO_MATTER = 23 * _MIB
+_FULL_SCORE_PER_CONTAINER = 1000 * _MIB
 
 
 class ImageLocality(ScorePlugin):

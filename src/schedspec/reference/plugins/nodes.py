@@ -23,7 +23,8 @@ from schedspec.reference.infos import NodeInfo, PodInfo, fingerprint
 from schedspec.reference.status import SKIP, Status, unresolvable
 
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
-_CORDON = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
+CORDON = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
+_SOFT = ("PreferNoSchedule",)
 
 
 class SchedulingGates(PreEnqueuePlugin):
@@ -50,7 +51,7 @@ class NodeUnschedulable(PreFilterPlugin, FilterPlugin):
             self._cordoned.add(name_of(new))
 
     def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
-        if not self._cordoned or any(tolerates(each, _CORDON) for each in pod.spec.get("tolerations") or ()):
+        if not self._cordoned or any(tolerates(each, CORDON) for each in pod.spec.get("tolerations") or ()):
             return SKIP
         return None
 
@@ -68,16 +69,18 @@ class TaintToleration(PreFilterPlugin, FilterPlugin, NormalizePlugin):
     weight = 3
 
     def __init__(self) -> None:
-        self._taints = self._soft_taints = 0
+        self._tainted: set[str] = set()
+        self._softly_tainted: set[str] = set()
 
     def observe(self, old: Object | None, new: Object | None) -> None:
-        for node, sign in ((old, -1), (new, 1)):
-            for taint in dig(node, "spec", "taints") or ():
-                self._taints += sign
-                self._soft_taints += sign * (taint.get("effect") == "PreferNoSchedule")
+        name = name_of(new or old or {})
+        self._tainted.discard(name)
+        self._softly_tainted.discard(name)
+        for taint in dig(new, "spec", "taints") or ():
+            (self._softly_tainted if taint.get("effect") in _SOFT else self._tainted).add(name)
 
     def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
-        return None if self._taints else SKIP
+        return None if self._tainted or self._softly_tainted else SKIP
 
     def sign(self, state: CycleState, pod: PodInfo) -> Hashable:
         return fingerprint(pod.spec.get("tolerations"))
@@ -88,11 +91,11 @@ class TaintToleration(PreFilterPlugin, FilterPlugin, NormalizePlugin):
         return None
 
     def pre_score(self, state: CycleState, pod: PodInfo) -> Status | None:
-        return None if self._soft_taints else SKIP
+        return None if self._softly_tainted else SKIP
 
     def score(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> int:
         tolerations = pod.spec.get("tolerations")
-        return sum(bool(untolerated_taint([t], tolerations, ("PreferNoSchedule",))) for t in node.taints)
+        return sum(bool(untolerated_taint([t], tolerations, _SOFT)) for t in node.taints)
 
     def normalize(self, state: CycleState, scores: Sequence[int]) -> Sequence[int]:
         return [MAX_SCORE - score for score in super().normalize(state, scores)]
@@ -108,7 +111,7 @@ class NodeAffinity(PreFilterPlugin, FilterPlugin, NormalizePlugin):
 
     def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
         selector = pod.spec.get("nodeSelector")
-        if not selector and not dig(pod.spec, "affinity", "nodeAffinity"):
+        if not (selector or dig(pod.spec, "affinity", "nodeAffinity")):
             return SKIP
         if selector:
             state.candidates = min((self._cache.labelled(*label) for label in selector.items()), key=len)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from schedspec.kube.objects import dig
+from schedspec.kube.pods import PREEMPTED
 from schedspec.kube.times import parse_time
 from schedspec.reference.attempt import Attempt
 from schedspec.reference.framework import CycleState, PostFilterPlugin
@@ -19,6 +20,7 @@ from schedspec.reference.status import Code, Status, unresolvable, unschedulable
 _NOT_HELPFUL = unresolvable("Preemption is not helpful for scheduling")
 _NO_VICTIMS = unresolvable("No preemption victims found for incoming pod")
 _FEWEST_CANDIDATES = 100
+_LOWEST_PRIORITY = -2_147_483_648
 
 
 class Candidate(NamedTuple):
@@ -30,7 +32,7 @@ class Candidate(NamedTuple):
     def harm(self) -> tuple[float, ...]:
         highest = self.victims[0]
         # Shifted above zero, so that one more victim always adds to the sum.
-        total = sum(victim.priority + 2**31 for victim in self.victims)
+        total = sum(victim.priority - _LOWEST_PRIORITY for victim in self.victims)
         return self.violations, highest.priority, total, len(self.victims), -_start_of(highest)
 
 
@@ -47,8 +49,8 @@ class DefaultPreemption(PostFilterPlugin):
         self._handle.metrics.count(SCHEDULER, "scheduler_preemption_attempts_total")
         found = self.choose(state, statuses)
         if isinstance(found, Status):
-            if found.code is Code.UNSCHEDULABLE and self._handle.cache.nomination_of(pod.key):
-                self._handle.store.patch(pod.key, {"status": {"nominatedNodeName": None}})
+            if found.code is Code.UNSCHEDULABLE:
+                self._handle.drop_nomination(pod.key)
             return unschedulable(f"preemption: {found.message}")
         self._evict(pod, found)
         return unresolvable(
@@ -63,15 +65,14 @@ class DefaultPreemption(PostFilterPlugin):
             return unresolvable("not eligible due to preemptionPolicy=Never.")
         if self._awaits_victims(pod, statuses):
             return unresolvable("not eligible due to a terminating pod on the nominated node.")
-        hopeful = sum(count for status, count in attempt.tally.items() if status.code is Code.UNSCHEDULABLE)
-        tally = Counter({_NOT_HELPFUL: len(cache.nodes) - hopeful})
-        if hopeful and any(count and priority < pod.priority for priority, count in cache.priorities.items()):
-            if candidates := self._candidates(
-                attempt, statuses, max(_FEWEST_CANDIDATES, hopeful // 10), tally
-            ):
-                return min(candidates, key=Candidate.harm)
-        else:
-            tally[_NO_VICTIMS] = hopeful
+        tally: Counter[Status] = Counter()
+        for status, count in attempt.tally.items():
+            tally[_NO_VICTIMS if status.code is Code.UNSCHEDULABLE else _NOT_HELPFUL] += count
+        has_inferiors = any(priority < pod.priority for priority in +cache.priorities)
+        if has_inferiors and (hopeful := tally.pop(_NO_VICTIMS, None)):
+            enough = max(_FEWEST_CANDIDATES, hopeful // 10)
+            if best := self._least_harmful(attempt, statuses, enough, tally):
+                return best
         return unschedulable(no_nodes_message(len(cache.nodes), tally))
 
     def _awaits_victims(self, pod: PodInfo, statuses: Mapping[str, Status]) -> bool:
@@ -86,9 +87,10 @@ class DefaultPreemption(PostFilterPlugin):
             )
         )
 
-    def _candidates(
+    def _least_harmful(
         self, attempt: Attempt, statuses: Mapping[str, Status], enough: int, tally: Counter[Status]
-    ) -> list[Candidate]:
+    ) -> Candidate | None:
+        """Of `enough` candidates, or more while all break a budget. Other nodes' reasons go into `tally`."""
         budgets = Budgets(self._handle.store)
         candidates: list[Candidate] = []
         within_budgets = False
@@ -100,22 +102,22 @@ class DefaultPreemption(PostFilterPlugin):
                 tally[found] += 1
                 continue
             candidates.append(found)
-            within_budgets |= not found.violations
+            within_budgets = within_budgets or not found.violations
             if within_budgets and len(candidates) >= enough:
                 break
-        return candidates
+        return min(candidates, key=Candidate.harm, default=None)
 
     def _evict(self, pod: PodInfo, candidate: Candidate) -> None:
         handle, store, node_name = self._handle, self._handle.store, candidate.node_name
         budgets = Budgets(store)
         # As upstream, nothing is done where every victim is already on its way out.
-        victims = [each for each in candidate.victims if not each.pod["metadata"].get("deletionTimestamp")]
+        victims = [each for each in candidate.victims if not each.is_terminating]
         for victim in victims:
             budgets.charge(victim)
             self._disrupt(pod, victim, node_name)
         for key, nominee in list(handle.cache.nominated.get(node_name, {}).items()):
             if victims and nominee.priority < pod.priority:
-                store.patch(key, {"status": {"nominatedNodeName": None}})
+                handle.drop_nomination(key)
                 handle.queue.activate(key)
         store.patch(pod.key, {"status": {"nominatedNodeName": node_name}})
         handle.metrics.count(SCHEDULER, "scheduler_preemption_victims_sum", len(candidate.victims))
@@ -127,7 +129,7 @@ class DefaultPreemption(PostFilterPlugin):
         condition = {
             "type": "DisruptionTarget",
             "status": "True",
-            "reason": "PreemptionByScheduler",
+            "reason": PREEMPTED,
             "message": f"{pod.scheduler_name}: preempting to accommodate a higher priority pod",
         }
         handle.store.patch(victim.key, {"status": with_condition(obj, condition, handle.timestamp())})

@@ -8,6 +8,7 @@ from schedspec.reference.infos import NodeInfo, PodInfo
 from schedspec.reference.status import SKIP, Code, Status, unschedulable
 
 _FIRST = ("cpu", "memory", "ephemeral-storage")
+_BALANCE_UNCHANGED = 75
 
 
 class NodePorts(PreFilterPlugin, FilterPlugin):
@@ -46,7 +47,7 @@ class NodeResourcesFit(FilterPlugin, ScorePlugin):
         handle.cache.listeners.append(self._pod_changed)
 
     def _pod_changed(self, old: PodInfo | None, new: PodInfo | None) -> None:
-        if old and (new is None or (old.requests is not new.requests and _has_shrunk(old, new))):
+        if old and (new is None or new.requests != old.requests):
             self._queue.wake(self.name)
 
     def sign(self, state: CycleState, pod: PodInfo) -> Hashable:
@@ -58,11 +59,10 @@ class NodeResourcesFit(FilterPlugin, ScorePlugin):
             name
             for name, amount in pod.requests.items()
             if amount > allocatable.get(name, 0) - requested.get(name, 0)
-            and amount
             and name != "pods"
             and (name not in state.supplied or allocatable.get(name))
         ]
-        crowded = (len(node.pods) + 1) * 1000 > allocatable.get("pods", 0)
+        crowded = len(node.pods) >= node.most_pods
         if not short and not crowded:
             return None
         short.sort(key=lambda name: (_FIRST.index(name) if name in _FIRST else len(_FIRST), name))
@@ -80,10 +80,6 @@ class NodeResourcesFit(FilterPlugin, ScorePlugin):
         return (free_cpu + free_memory) // (2 if cpu and memory else 1)
 
 
-def _has_shrunk(old: PodInfo, new: PodInfo) -> bool:
-    return any(new.requests.get(name, 0) < amount for name, amount in old.requests.items())
-
-
 class NodeResourcesBalancedAllocation(ScorePlugin):
     """Favours the node on which the pod does most to even out the shares of cpu and memory in use."""
 
@@ -96,15 +92,16 @@ class NodeResourcesBalancedAllocation(ScorePlugin):
         return pod.requests.get("cpu"), pod.requests.get("memory")
 
     def score(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> int:
-        gain, half = 0, MAX_SCORE // 2
         cpu, memory = node.allocatable.get("cpu"), node.allocatable.get("memory")
-        if cpu and memory:
-            used_cpu, used_memory = node.requested.get("cpu", 0), node.requested.get("memory", 0)
-            gain = _balance(
-                (used_cpu + pod.requests.get("cpu", 0)) / cpu,
-                (used_memory + pod.requests.get("memory", 0)) / memory,
-            ) - _balance(used_cpu / cpu, used_memory / memory)
-        return half + (half + gain) // 2
+        if not cpu or not memory:
+            return _BALANCE_UNCHANGED
+        used_cpu, used_memory = node.requested.get("cpu", 0), node.requested.get("memory", 0)
+        before = _balance(used_cpu / cpu, used_memory / memory)
+        after = _balance(
+            (used_cpu + pod.requests.get("cpu", 0)) / cpu,
+            (used_memory + pod.requests.get("memory", 0)) / memory,
+        )
+        return _BALANCE_UNCHANGED + (after - before) // 2
 
 
 def _balance(cpu_share: float, memory_share: float) -> int:

@@ -7,10 +7,7 @@ from typing import NamedTuple
 
 from schedspec.kube.objects import Object, dig
 from schedspec.kube.selectors import accepts_node, selects_labels, untolerated_taint
-from schedspec.reference.framework import (
-    MAX_SCORE,
-    CycleState,
-)
+from schedspec.reference.framework import MAX_SCORE, CycleState
 from schedspec.reference.handle import Handle
 from schedspec.reference.infos import NodeInfo, PodInfo, fingerprint
 from schedspec.reference.plugins.census import Census, CountingPlugin, Question, with_label_keys
@@ -61,11 +58,7 @@ class PodTopologySpread(CountingPlugin):
             selectors = [
                 each.get("labelSelector") for each in pod.spec.get("topologySpreadConstraints") or ()
             ]
-            if any(
-                other and other.namespace == pod.namespace and selects_labels(selector, other.labels)
-                for other in (old, new)
-                for selector in selectors
-            ):
+            if any(_selects(pod, each, other) for other in (old, new) if other for each in selectors):
                 self._queue.activate(pod.key)
 
     def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
@@ -96,12 +89,7 @@ class PodTopologySpread(CountingPlugin):
             return node.labels[label] if eligible else None
 
         def counts(other: PodInfo) -> bool:
-            return (
-                other.namespace == pod.namespace
-                and not is_empty
-                and selects_labels(selector, other.labels)
-                and not other.pod["metadata"].get("deletionTimestamp")
-            )
+            return not is_empty and _selects(pod, selector, other) and not other.is_terminating
 
         affinity = by_affinity and (spec.get("nodeSelector"), dig(spec, "affinity", "nodeAffinity"))
         nodes = fingerprint((label, sorted(labels), affinity, by_taints and (spec.get("tolerations"),)))
@@ -157,3 +145,7 @@ class PodTopologySpread(CountingPlugin):
             0 if score == _UNLABELLED else MAX_SCORE * (most + least - score) // most if most else MAX_SCORE
             for score in scores
         ]
+
+
+def _selects(owner: PodInfo, selector: Object | None, other: PodInfo) -> bool:
+    return other.namespace == owner.namespace and selects_labels(selector, other.labels)
