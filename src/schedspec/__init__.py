@@ -4,6 +4,8 @@ import schedspec
 
 cluster = schedspec.load("manifests/")
 cluster.pods
+
+PYTEST_DONT_REWRITE: the command line imports this package before pytest starts, which would warn of that.
 """
 
 from __future__ import annotations

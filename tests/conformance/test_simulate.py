@@ -45,6 +45,21 @@ def test_the_table(simulate):
     assert out.endswith("Pods on the reference model: 1 bound, 1 pending.\n")
 
 
+def test_claims_that_no_pod_uses_are_tried_alone(simulate):
+    pair, many = (
+        builders.claim(name, [builders.request("r", "gpu", count=n)])
+        for name, n in (("pair", 2), ("many", 3))
+    )
+    template = new_object("ResourceClaimTemplate", "t", spec={"spec": pair["spec"]})
+    assert simulate([*GPUS[:3], pair, many, template])[1].splitlines()[1:4] == [
+        '  claim "pair" would get node "n", with gpu-0 and gpu-1',
+        '  claim "many" would not be allocated: request "r" of claim "many" needs 3 devices,'
+        ' but the node has only 2 in class "gpu"',
+        '  template "t" would get node "n", with gpu-0 and gpu-1',
+    ]
+    assert 'Not allocated, as no pod uses them: claim "b".' in simulate(GPUS[:-1])[1]
+
+
 def test_require_bound(simulate):
     assert simulate(GPUS[:-1], "--require-bound")[0] == 0
     status, _, err = simulate(GPUS, "--require-bound")

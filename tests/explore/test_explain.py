@@ -14,6 +14,7 @@ from schedspec.explore.explain.explanation import KnownFault
 from schedspec.explore.explain.sweep import sweep
 from schedspec.kube import builders
 from schedspec.kube.kinds import new_object
+from schedspec.kube.manifests.snapshots import Origin, write_snapshot
 from schedspec.kube.objects import Key, key_of, merged, name_of
 from schedspec.kube.pods import is_placed
 from schedspec.reference.simulation import still_cluster
@@ -319,3 +320,64 @@ def test_a_selector_is_cut_only_at_its_outermost_conjunction(expression, clauses
 def test_fewest_keeps_nothing_needless():
     assert fewest(range(40), lambda some: {3, 17, 25} <= set(some)) == [3, 17, 25]
     assert fewest(range(40), lambda some: 99 in some) == []
+
+
+@pytest.mark.parametrize(
+    ("kinds", "lacking"),
+    [
+        (["Node", "Pod"], "DeviceClass, ResourceSlice and ResourceClaim objects"),
+        (["Pod"], "Node, DeviceClass, ResourceSlice and ResourceClaim objects"),
+        (["Node", "Pod", "ResourceSlice", "ResourceClaim"], "DeviceClass objects"),
+    ],
+)
+def test_a_dump_of_some_kinds_gets_no_verdict_from_what_it_lacks(kinds, lacking):
+    whole = schedspec.load(PENDING["in use"].objects)
+    partial = schedspec.load([obj for obj in whole.objects() if obj["kind"] in kinds])
+    answer = partial.explain("p")
+    assert ([each.code for each in answer.reasons], answer.fixes) == (["input-incomplete"], [])
+    assert answer.verdict.endswith(f"lacks the cluster's {lacking}.")
+    assert "No small change" not in str(answer)
+    with pytest.raises(InputError, match="nothing to export"):
+        partial.export("p")
+
+
+def test_a_dump_with_no_slices_is_doubted_and_a_snapshot_is_not(tmp_path):
+    objects = [
+        obj for obj in schedspec.load(PENDING["in use"].objects).objects() if obj["kind"] != "ResourceSlice"
+    ]
+    write_snapshot(tmp_path / "s.json", objects, Origin("prod", "1.37.2"))
+    dump, snapshot = (schedspec.load(each).explain("p") for each in (objects, tmp_path / "s.json"))
+    assert dump.reasons[0].code == snapshot.reasons[0].code == "no-devices"
+    assert (dump.warnings[0][:37], snapshot.warnings) == ("The input has no ResourceSlice at all", [])
+
+
+def test_a_refusal_over_a_volume_is_no_disagreement():
+    volumes = [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]
+    message = '0/1 nodes are available: persistentvolumeclaim "data" not found. not found'
+    fits, too_large = (
+        explain(dumped([node(), pod(cpu=cpu, volumes=volumes)], message), P, Source()) for cpu in ("1", "9")
+    )
+    assert (fits.state, fits.reasons[0].code, fits.disagreement) == ("pending", "unmodelled", None)
+    assert fits.verdict.endswith('does not cover: persistentvolumeclaim "data" not found.')
+    assert (too_large.reasons[0].code, too_large.disagreement) == ("node-resources", None)
+    assert "also refuses it" in too_large.warnings[0]
+
+
+def test_slices_with_no_node_get_a_hint():
+    answer = explain(still_cluster([gpus(device("g0"), on="dgx"), pod()]), P, Source(modelled=True))
+    assert answer.reasons[0].hints[0].endswith('the slices name: "dgx".')
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("train", ["Pending: train-0."]),
+        ("deployment/train", ["Name a POD, NAMESPACE/POD or reservation/NAME.", "Pending: train-0."]),
+        ("default/other", ["Pending: train-0, web."]),
+        ("ml/web", []),
+    ],
+)
+def test_a_name_that_is_no_pods_is_answered_with_the_pending_ones(name, advice):
+    with pytest.raises(InputError) as refusal:
+        schedspec.load([node(), pod("train-0", "9"), pod("train-1"), pod("web", "9")]).explain(name)
+    assert str(refusal.value).splitlines()[1:] == advice

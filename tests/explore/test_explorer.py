@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from copy import deepcopy
@@ -7,11 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import schedspec
-from schedspec.errors import InputError
+from schedspec.errors import InputError, SchedspecError
 from schedspec.kube import builders
 from schedspec.kube.kinds import new_object
 from schedspec.kube.objects import merged
 from schedspec.kube.yaml_text import format_yaml
+from tests.explore.pending import cards, sharing
 from tests.explore.samples import gpu_node, mixed_cluster, owner_of, reservation, user_of
 
 TABLES = ("nodes", "devices", "pools", "claims", "reservations", "pods")
@@ -140,10 +142,12 @@ def test_a_snapshot_stands_as_it_was_and_copies_are_independent(tmp_path):
         (lambda cluster: cluster.get("pod", "other/train"), "is in the namespace default"),
         (lambda cluster: cluster.objects("secrets"), "not a kind"),
         (lambda cluster: cluster.device_map("gpu-*"), "there is no node"),
+        (lambda cluster: cluster.device_map(driver="gpu.example.org"), 'did you mean "gpu.example.com"'),
+        (lambda cluster: cluster.how_many("train", most=0), "cannot be 0"),
         (lambda cluster: cluster.apply({"kind": "Pod"}), "has no apiVersion"),
         (lambda _: schedspec.connect(contxt="c"), 'did you mean "context"'),
         (lambda _: schedspec.connect("existing"), "never assumed"),
-        (lambda _: schedspec.connect("local", context="c"), "does not go with"),
+        (lambda _: schedspec.connect("local", context="c"), "but the target is local"),
         (lambda _: schedspec.connect(feature_gates="Nope=true"), "does not model"),
     ],
 )
@@ -186,3 +190,41 @@ def test_no_damage_to_a_file_ends_in_a_traceback(dumped, data):
     else:
         assert all(len(getattr(cluster, table).columns) for table in TABLES)
         assert cluster.device_map().svg and cluster.capacity().svg
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda cluster: cluster.delete("pod", "typo"),
+        lambda cluster: cluster.patch("pod", "p", {"spec": {"containers": None}}),
+        lambda cluster: cluster.apply({"kind": "Pod"}),
+    ],
+)
+def test_a_refused_change_leaves_a_dump_as_it_stood(change):
+    dump = schedspec.load([builders.node("n"), merged(builders.pod("p"), {"metadata": {"uid": "u"}})])
+    with pytest.raises(SchedspecError):
+        change(dump)
+    assert (list(dump.pods["state"]), dump.origin.modelled) == (["Pending"], False)
+
+
+def test_a_snapshot_does_not_quote_the_text_that_was_loaded(tmp_path):
+    pod = builders.pod("p")
+    pod["spec"]["containers"][0]["env"] = [{"name": "TOKEN", "value": "hunter2"}]
+    schedspec.load(json.dumps(pod)).save(tmp_path / "s.json")
+    assert "hunter2" not in (tmp_path / "s.json").read_text()
+
+
+def test_a_snapshot_keeps_what_the_model_says_it_lacks(tmp_path):
+    table = {"metadata": {"annotations": {"scheduling.koordinator.sh/gpu-partitions": "{}"}}}
+    node, device = cards(True)
+    schedspec.load([node, merged(device, table), sharing("p", 200)]).save(tmp_path / "s.json")
+    assert "GPUs in partitions" in schedspec.load(tmp_path / "s.json").explain("p").notes[0]
+
+
+def test_files_are_written_where_they_are_read(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    schedspec.load(mixed_cluster()).save("~/s.json")
+    cluster = schedspec.load("~/s.json")
+    cluster.device_map().save("~/map.svg")
+    cluster.export("greedy", "~/case.feature")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["case.feature", "map.svg", "s.json"]

@@ -28,6 +28,7 @@ def test_the_device_map_says_in_words_what_it_shows_in_colour():
 def test_capacity_tells_used_reserved_and_free_apart():
     cluster = schedspec.load([builders.node("n"), reservation("slot", "4"), owner_of("slot", "web", "1")])
     assert {"1 used, 3 reserved, 4 free", "64Gi free"} <= set(texts(cluster.capacity()))
+    assert {"cpu", "memory"} & set(texts(cluster.capacity(resources="memory"))) == {"memory"}
 
 
 def test_a_large_cluster_is_summarised_and_can_be_looked_into():

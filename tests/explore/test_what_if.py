@@ -108,3 +108,21 @@ def test_how_many_takes_manifests_and_never_preempts():
     assert repr(cluster.how_many(pod(), most=5)).startswith("At least 5 more fit")
     with pytest.raises(InputError, match="give one pod"):
         cluster.how_many([pod("x", "1"), pod("y", "2")])
+
+
+def test_a_what_if_gives_the_same_whatever_was_asked_before(cluster):
+    changes = [
+        *(lambda start, name=name: start.drain(name) for name in cluster.nodes.name),
+        lambda start: start.add_nodes(2, like="a100-2"),
+        lambda start: start.taint_device("l4-1", "gpu-0"),
+    ]
+    reused = cluster.what_if()
+    for change in changes * 2:
+        assert repr(change(reused)) == repr(change(cluster.what_if()))
+
+
+def test_what_is_left_out_of_added_manifests_is_said(cluster):
+    added = cluster.what_if().add(
+        pod("small"), {"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": {"name": "d"}}
+    )
+    assert "Note: left out, as the model does not read them: 1 DaemonSet" in repr(added.drain("cpu-1"))

@@ -26,6 +26,7 @@ _ANNOTATIONS = frozenset(
         "scheduling.koordinator.sh/device-allocate-hint",
         "scheduling.koordinator.sh/device-joint-allocate",
         "scheduling.koordinator.sh/gpu-partition-spec",
+        "scheduling.koordinator.sh/gpu-partitions",
     }
 )
 

@@ -8,7 +8,8 @@ from typing import Protocol
 from schedspec.cluster.narrowing import SANDBOX_LABEL
 from schedspec.errors import ApiError
 from schedspec.kube.gates import Gates
-from schedspec.kube.kinds import KINDS, SCHEDULING_KINDS, new_object
+from schedspec.kube.kinds import KINDS, PLACED_KINDS, SCHEDULING_KINDS, in_dependency_order, new_object
+from schedspec.kube.memory import collector_paused
 from schedspec.kube.objects import Key, Object, key_of, labels_of, merged
 from schedspec.reference.cluster import ReferenceCluster
 from schedspec.reference.simulation import still_cluster
@@ -56,7 +57,8 @@ class Modelled:
         return self.model().objects()
 
     def model(self) -> ReferenceCluster:
-        self.target.cluster.settle()
+        with collector_paused():
+            self.target.cluster.settle()
         return self.target.cluster
 
     def running(self) -> "Modelled":
@@ -69,10 +71,9 @@ class Modelled:
                 with suppress(ApiError):
                     cluster.create(new_object("Namespace", namespace))
         # Pods and Reservations keep their order of arrival.
-        ranks = {kind: rank for rank, kind in enumerate(KINDS)} | dict.fromkeys(
-            ("Reservation", "Pod"), len(KINDS)
-        )
-        for obj in sorted(objects, key=lambda obj: ranks[obj["kind"]]):
+        arriving = [obj for obj in objects if obj["kind"] in PLACED_KINDS]
+        setting = in_dependency_order(obj for obj in objects if obj["kind"] not in PLACED_KINDS)
+        for obj in (*setting, *arriving):
             if obj.get("status") and obj["kind"] != "Node":
                 cluster.load([obj])
             else:

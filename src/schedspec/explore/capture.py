@@ -1,12 +1,11 @@
 """Reads a user's cluster, without writing to it, through the allow-list."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from schedspec.errors import ApiError, InputError, TargetError
 from schedspec.explore.allow_list import allowed
-from schedspec.kube.gates import parse_gates
 from schedspec.kube.kinds import KINDS, SCHEDULING_KINDS
 from schedspec.kube.manifests import Manifests, Source, gather
 from schedspec.kube.manifests.snapshots import Origin, snapshot_document
@@ -44,16 +43,13 @@ def capture(
                     raise
                 unlisted[kind] = "forbidden"
                 if namespace and KINDS[kind].namespaced:
-                    try:
+                    with suppress(ApiError):
                         objects += _read(cluster, kind, namespace, progress)
                         unlisted[kind] = f"forbidden outside the namespace {namespace}"
-                    except ApiError:
-                        pass
         if not objects and unlisted:
             raise TargetError(f"context {settings.context!r} may not list any of {', '.join(unlisted)}")
-        gates = parse_gates(settings.feature_gates or "")
         source, now = f"context {settings.context}", format_time(cluster.now())
-        origin = Origin(source, str(version), now, feature_gates=gates, unlisted=unlisted)
+        origin = Origin(source, str(version), now, feature_gates=settings.gates, unlisted=unlisted)
         return gather([Source(origin.source, None, [snapshot_document(objects, origin)])])
 
 

@@ -1,7 +1,7 @@
 """Who holds each device, and how much of it: DRA's devices and Koordinator's cards in one form."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -10,15 +10,15 @@ from schedspec.allocator.capacity import capacity_of
 from schedspec.allocator.devices import Device, DeviceId, allocated_device
 from schedspec.allocator.inventory import Inventory
 from schedspec.allocator.pools import Pool, Slice, gather_pool
-from schedspec.allocator.usage import allocation_results
 from schedspec.errors import InputError
 from schedspec.kube import koordinator
+from schedspec.kube.claims import allocation_results, consumers_of
 from schedspec.kube.device_allocations import CURRENT_NAMES, DeviceAllocation, DeviceAllocations
-from schedspec.kube.objects import Object, dig, name_of
+from schedspec.kube.objects import Object, name_of
 from schedspec.kube.pods import is_finished, node_of
 from schedspec.kube.quantity import Amount, parse_quantity
 
-ANY_NODE = "(several nodes)"
+_SEVERAL_NODES = "(several nodes)"
 CARD_DRIVER = "koordinator"
 STATES = ("free", "allocated", "shared", "reserved", "blocked", "tainted", "unavailable")
 
@@ -97,7 +97,7 @@ def pool_uses(inventory: Inventory, slices: Sequence[Object], claims: Sequence[O
 
 
 def _holder(device: Device, claim: Object, result: Object) -> Holder:
-    users = [user["name"] for user in dig(claim, "status", "reservedFor") or ()]
+    users = [user["name"] for user in consumers_of(claim)]
     name = short_name(claim, "+".join(users)) if users else f"claim {short_name(claim)}"
     if result.get("adminAccess"):
         return Holder(f"{name} (admin)", 0, short_name(claim))
@@ -124,7 +124,7 @@ def _device_use(inventory: Inventory, pool: Pool, device: Device, holders: list[
             "blocked" if any(left.get(name, 0) < need for name, need in device.counters.items()) else ""
         )
     return DeviceUse(
-        device.placement.get("nodeName") or ANY_NODE,
+        device.placement.get("nodeName") or _SEVERAL_NODES,
         device.id,
         {name: next(iter(value.values()), None) for name, value in spec.get("attributes", {}).items()},
         {name: capacity["value"] for name, capacity in spec.get("capacity", {}).items()},
@@ -145,6 +145,12 @@ def cards_of(obj: Object) -> list[tuple[str, DeviceAllocation]]:
     with suppress(InputError):
         return [(kind, share) for kind, shares in DeviceAllocations.of(obj).items() for share in shares]
     return []
+
+
+def held_devices(obj: Object, claims: Iterable[Object]) -> list[str]:
+    """The names of what a pod or Reservation has: the devices of its claims, and its cards."""
+    devices = [result["device"] for claim in claims for result in allocation_results(claim)]
+    return devices + [f"{kind} {share.minor}" for kind, share in cards_of(obj)]
 
 
 def card_uses(

@@ -3,15 +3,11 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from schedspec.allocator.usage import allocation_results
-from schedspec.explore.device_use import cards_of, short_name
-from schedspec.explore.rows import pod_state
+from schedspec.explore.device_use import held_devices, short_name
 from schedspec.explore.survey import Survey
 from schedspec.kube import koordinator
 from schedspec.kube.objects import Key, Object, dig, key_of, name_of
 from schedspec.kube.pods import node_of
-
-ABSENT = "absent"
 
 
 class Difference(NamedTuple):
@@ -51,14 +47,12 @@ def _subjects(survey: Survey) -> dict[Key, Object]:
 
 def _standing(survey: Survey, obj: Object | None) -> str:
     if obj is None:
-        return ABSENT
+        return "absent"
     if obj["kind"] == "Reservation":
         node = koordinator.reserved_node(obj)
         return koordinator.phase_of(obj) + (f" on {node}" if node else "")
     if not (node := node_of(obj)):
-        return pod_state(survey, obj)[0].lower()
-    claims = filter(None, survey.claims_of(obj).values())
-    held = [result["device"] for claim in claims for result in allocation_results(claim)]
-    held += [f"{kind} {share.minor}" for kind, share in cards_of(obj)]
+        return survey.pod_state(obj)[0].lower()
+    held = held_devices(obj, survey.claims_of(obj))
     held += [f"reservation {source.name}"] if (source := koordinator.reservation_of(obj)) else []
     return node + (f" ({', '.join(held)})" if held else "")

@@ -1,14 +1,14 @@
 """One object for a live cluster, a reference one and a snapshot."""
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
 from schedspec.allocator.cel import check_expression
-from schedspec.errors import InputError
+from schedspec.errors import InputError, SchedspecError
 from schedspec.explore import backings
 from schedspec.explore.backings import Backing, Modelled, Real, Recorded
 from schedspec.explore.lookup import Manifest, find, kind_named, sources_of
@@ -66,8 +66,10 @@ class Explorer(Views, Questions):
         return find(self.objects(kind), kind_named(kind), name, namespace)
 
     def survey(self) -> Survey:
-        if self._survey is None or not isinstance(self._backing, Recorded):
-            self._survey = Survey(self._backing.objects(), self.gates)
+        objects = self._backing.objects()
+        # Objects are never changed in place, so comparing mostly stops at their identity.
+        if self._survey is None or self._survey.objects != objects:
+            self._survey = Survey(objects, self.gates)
         return self._survey
 
     def model(self) -> ReferenceCluster:
@@ -82,30 +84,36 @@ class Explorer(Views, Questions):
         """A copy in which all that is pending has been tried, as by `schedspec simulate`."""
         return self.derived(simulate(self.objects(), self.gates).objects, "simulation")
 
+    def derived(self, objects: Sequence[Object], what: str, *, modelled: bool = True) -> Self:
+        """An explorer of other objects, with this one's gates and notes."""
+        origin = replace(self.origin, source=f"{what} of {self.origin.source}", modelled=modelled)
+        return type(self)(Recorded(objects, self.gates), self.gates, origin, self.notes)
+
     def apply(self, *manifests: Manifest) -> Self:
         """Creates or updates objects, given as YAML text, paths or dicts, and lets the scheduler answer."""
-        running = self._running()
-        taken = map(name_of, running.objects())
+        taken = map(name_of, self.objects())
         gathered = gather(sources_of(manifests), self.gates, check_expression, taken=taken)
         if not gathered.objects:
             raise InputError("there is no object here that takes part in scheduling")
+        with self._changing() as running:
+            backings.apply(running, gathered.objects)
         self.notes += [note for note in gathered.notes if note not in self.notes]
-        backings.apply(running, gathered.objects)
         return self
 
     def patch(self, kind: str, name: str, patch: Object, namespace: str | None = None) -> Self:
         """A JSON merge patch, in which None removes a field. It may include the status."""
-        cluster = self._running().target.cluster
-        key = key_of(self.get(kind, name, namespace))
-        if body := {field: value for field, value in patch.items() if field != "status"}:
-            cluster.patch(key, body)
-        if "status" in patch:
-            cluster.patch(key, {"status": patch["status"]}, status=True)
+        with self._changing() as running:
+            cluster, key = running.target.cluster, key_of(self.get(kind, name, namespace))
+            if body := {field: value for field, value in patch.items() if field != "status"}:
+                cluster.patch(key, body)
+            if "status" in patch:
+                cluster.patch(key, {"status": patch["status"]}, status=True)
         return self
 
     def delete(self, kind: str, name: str, namespace: str | None = None) -> Self:
         """A pod goes at once. An object with finalizers stays until they are removed."""
-        self._running().target.cluster.delete(key_of(self.get(kind, name, namespace)), grace=0)
+        with self._changing() as running:
+            running.target.cluster.delete(key_of(self.get(kind, name, namespace)), grace=0)
         return self
 
     def advance(self, seconds: float) -> Self:
@@ -119,7 +127,7 @@ class Explorer(Views, Questions):
         """Reads a user's cluster again. Every other explorer is always up to date."""
         if self._reread:
             manifests = self._reread()
-            self._backing, self._survey = Recorded(manifests.objects, manifests.gates), None
+            self._backing = Recorded(manifests.objects, manifests.gates)
             self.origin, self.notes = manifests.origin, manifests.notes
         return self
 
@@ -127,9 +135,8 @@ class Explorer(Views, Questions):
         """Writes a snapshot, which `load` opens. Like every snapshot, it holds only what scheduling needs."""
         from schedspec.explore.allow_list import allowed
 
-        write_snapshot(
-            path, map(allowed, self.objects()), replace(self.origin, feature_gates=dict(self.gates))
-        )
+        origin = replace(self.origin, feature_gates=dict(self.gates))
+        write_snapshot(Path(path).expanduser(), map(allowed, self.objects()), origin)
 
     def stage(self, namespace: str = "default", *, strike: bool = False) -> "Stage":
         """A new place for Gherkin steps to act on this cluster. `strike` removes what the last one's made."""
@@ -167,7 +174,12 @@ class Explorer(Views, Questions):
         self.origin = replace(self.origin, modelled=isinstance(running, Modelled))
         return running
 
-    def derived(self, objects: Sequence[Object], what: str, *, modelled: bool = True) -> Self:
-        """An explorer of other objects, with this one's gates and notes."""
-        origin = replace(self.origin, source=f"{what} of {self.origin.source}", modelled=modelled)
-        return type(self)(Recorded(objects, self.gates), self.gates, origin, self.notes)
+    @contextmanager
+    def _changing(self) -> Iterator[Modelled | Real]:
+        """A first change that is refused leaves a snapshot standing, with its own scheduler's verdicts."""
+        before = self._backing, self.origin
+        try:
+            yield self._running()
+        except SchedspecError:
+            self._backing, self.origin = before
+            raise

@@ -13,7 +13,9 @@ from schedspec.explore.explain.explanation import Explanation
 from schedspec.explore.explain.placement import placement_of
 from schedspec.explore.explain.words import listed
 from schedspec.explore.lookup import Manifest, sources_of
+from schedspec.explore.notebook import block
 from schedspec.explore.replicas import replica
+from schedspec.kube.kinds import PLACED_KINDS
 from schedspec.kube.manifests import gather
 from schedspec.kube.memory import collector_paused
 from schedspec.kube.objects import Object, key_of, merged, name_of
@@ -38,7 +40,7 @@ class Headroom:
 
     def _repr_html_(self) -> str:
         first, second = map(escape, self._lines())
-        return f'<div class="tex2jax_ignore mathjax_ignore"><b>{first}</b><br>{second}</div>'
+        return block(f"<b>{first}</b><br>{second}")
 
     def _lines(self) -> tuple[str, str]:
         places = [f'{number:,} on "{node}"' for node, number in self.by_node.items()]
@@ -46,11 +48,14 @@ class Headroom:
         found = f"{self.count:,} more fit{'s' * (self.count == 1)}{where}." if self.count else "No more fit."
         if not self.limit:
             return f"At least {found}", "The count stopped there; raise `most` to go on."
-        return found, f"The next one {self.limit.verdict.partition(chr(34) + ' ')[2]}"
+        predicate = self.limit.verdict.partition('" ')[2]
+        return found, f"The next one {predicate}"
 
 
 def headroom(cluster: ReferenceCluster, original: Object, most: int) -> Headroom:
     """Each copy gets its own claims from templates, and shares those that it names, as a replica would."""
+    if most < 1:
+        raise InputError(f"most is the number of copies to try at most, so it cannot be {most}")
     if original["kind"] == "Pod":
         original = merged(original, {"spec": {"preemptionPolicy": "Never"}})
     replicas = (replica(original, f"{name_of(original)}-more-{number}") for number in count(1))
@@ -69,14 +74,14 @@ def headroom(cluster: ReferenceCluster, original: Object, most: int) -> Headroom
 def headroom_for_new(cluster: ReferenceCluster, manifest: Manifest, most: int) -> Headroom:
     """The manifests hold one pod, workload or Reservation, and maybe its templates, claims and classes."""
     objects = gather(sources_of([manifest]), cluster.gates, check_expression).objects
-    subjects = [obj for obj in objects if obj["kind"] in ("Pod", "Reservation")]
+    subjects = [obj for obj in objects if obj["kind"] in PLACED_KINDS]
     if not subjects or any(each["spec"] != subjects[0]["spec"] for each in subjects):
         raise InputError("give one pod, workload or Reservation to count, with what it refers to")
     with cluster.trial():
-        for obj in objects:
-            if obj not in subjects and (old := cluster.get(key_of(obj))):
+        for obj in (obj for obj in objects if obj["kind"] not in PLACED_KINDS):
+            if old := cluster.get(key_of(obj)):
                 cluster.store.put({**old, **obj, "metadata": old["metadata"]})
-            elif obj not in subjects:
+            else:
                 cluster.load([obj])
         # Loading gives it what admission would, such as its priority.
         first = replica(subjects[0], f"{name_of(subjects[0])}-as-admitted")

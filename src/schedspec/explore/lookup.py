@@ -8,9 +8,8 @@ import msgspec
 from schedspec.errors import InputError
 from schedspec.kube.kinds import KINDS, SCHEDULING_KINDS
 from schedspec.kube.manifests import Source, sources_at
-from schedspec.kube.manifests.gaps import some_of
 from schedspec.kube.objects import Object, name_of
-from schedspec.kube.validation.problems import suggestion
+from schedspec.wording import some_of, suggestion
 
 Manifest = str | Path | Object | Sequence[Object]
 """YAML or JSON text, a file or folder, an object, or a list of objects."""
@@ -45,12 +44,18 @@ def find(objects: Sequence[Object], kind: str, name: str, namespace: str | None 
     if named:
         wish = f"not in {namespace}" if namespace else "name one"
         raise InputError(f'{kind} "{name}" is in the namespace {some_of(sorted(named), 5)}; {wish}')
-    raise InputError(f'there is no {kind} "{name}"{suggestion(name, map(name_of, objects))}')
+    where = f' in the namespace "{namespace}"' if namespace else ""
+    raise InputError(f'there is no {kind} "{name}"{where}{suggestion(name, map(name_of, objects))}')
+
+
+def is_text(manifest: str) -> bool:
+    """Whether it is YAML or JSON itself, and no path or name."""
+    return "\n" in manifest or manifest.lstrip().startswith(("{", "["))
 
 
 def sources_of(manifests: Iterable[Manifest]) -> Iterator[Source]:
     for manifest in manifests:
-        if isinstance(manifest, str) and ("\n" in manifest or manifest.lstrip().startswith(("{", "["))):
+        if isinstance(manifest, str) and is_text(manifest):
             yield Source.of_text(manifest, "<text>")
         elif isinstance(manifest, str | Path):
             yield from sources_at([Path(manifest).expanduser()])

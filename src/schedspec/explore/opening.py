@@ -14,14 +14,13 @@ from schedspec.errors import InputError
 from schedspec.explore.backings import Modelled, Real
 from schedspec.explore.capture import capture
 from schedspec.explore.explorer import Explorer
-from schedspec.explore.lookup import Manifest, sources_of
-from schedspec.kube.gates import GATES, Gates, parse_gates
+from schedspec.explore.lookup import Manifest, is_text, sources_of
+from schedspec.kube.gates import Gates, known_gates, parse_gates
 from schedspec.kube.manifests import read_sources
-from schedspec.kube.manifests.gaps import some_of
 from schedspec.kube.manifests.snapshots import Origin
-from schedspec.kube.validation.problems import suggestion
 from schedspec.reference.cluster import resolve_gates
 from schedspec.targets.settings import TargetSettings
+from schedspec.wording import some_of, suggestion
 
 newest: list[Explorer] = []
 """Empty, or the explorer that was opened last."""
@@ -45,11 +44,9 @@ def connect(target: str | None, feature_gates: str | Gates | None, options: dict
     known = {each.name: each.type for each in fields(TargetSettings)}
     for name, value in options.items():
         if name not in known:
-            raise InputError(f'there is no option "{name}"{suggestion(name, known)}')
+            raise InputError(f'there is no option "{name}"{suggestion(name, [*known, "namespace", "kept"])}')
         if known[name] == Path | None and value:
             options[name] = Path(value).expanduser()
-    if options.get("context") and target not in (None, "existing"):
-        raise InputError(f"a context names an existing cluster, so it does not go with the target {target}")
     target = target or ("existing" if options.get("context") or options.get("kubeconfig") else "reference")
     spelt = ",".join(f"{name}={str(on).lower()}" for name, on in _gates(feature_gates).items())
     settings = TargetSettings.from_environment(target=target, feature_gates=spelt or None, **options)
@@ -61,13 +58,13 @@ def _open(settings: TargetSettings, namespace: str | None, kept: bool) -> Explor
     if settings.target == "existing":
         return Explorer.of(capture(settings, namespace), reread=lambda: capture(settings, namespace))
     if settings.target == "reference":
-        gates = resolve_gates(parse_gates(settings.feature_gates or ""))
+        gates = resolve_gates(settings.gates)
         return Explorer(Modelled([], gates), gates, Origin("the reference model", modelled=True))
     from schedspec.targets.opening import open_target
 
     with ExitStack() as cleanup:
         target = cleanup.enter_context(open_target(settings, fresh=not kept))
-        gates = resolve_gates({name: on for name, on in target.capabilities.gates.items() if name in GATES})
+        gates = resolve_gates(known_gates(target.capabilities.gates))
         origin = Origin(f"a {settings.target} cluster", str(target.capabilities.kubernetes))
         explorer = Explorer(Real(target, gates), gates, origin)
         explorer.cleanup.push(cleanup.pop_all())
@@ -80,5 +77,6 @@ def _gates(gates: str | Gates | None) -> dict[str, bool]:
 
 
 def _names(manifests: Sequence[Manifest]) -> str:
-    paths = [str(each) for each in manifests if isinstance(each, str | Path) and "\n" not in str(each)]
+    """Never their text, which may hold secrets: a snapshot records its source."""
+    paths = [str(each) for each in manifests if isinstance(each, str | Path) and not is_text(str(each))]
     return some_of(paths) or "manifests"

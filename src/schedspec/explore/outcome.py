@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 
 from schedspec.explore import rows
+from schedspec.explore.pod_claims import REFERENCE_FIELDS, referenced_keys
 from schedspec.explore.survey import Survey, awaits_placement
+from schedspec.kube.claims import allocation_results
 from schedspec.kube.manifests import Manifests
-from schedspec.kube.manifests.gaps import some_of
 from schedspec.kube.objects import Key, key_of
 from schedspec.reference.simulation import Simulation
+from schedspec.wording import printable, some_of
 
+_MOST_TRIED = 100
 _ANSWERERS = {"reference": "the reference model", "local": "a local control plane"}
 
 
@@ -45,9 +48,33 @@ def outcome_text(given: Manifests, result: Simulation, target: str) -> str:
         ),
         _table(reservations, name="RESERVATION", phase="PHASE", node="NODE", holds="HOLDS", owners="OWNERS"),
         [line for why, names in reasons.items() if why for line in (f"{some_of(names, 5)}:", f"  {why}")],
+        _idle_claims(given, result),
         [f"Pods on {_ANSWERERS[target]}: {', '.join(counts) or 'none'}."],
     ]
-    return "\n\n".join("\n".join(map(_printable, lines)) for lines in sections if lines)
+    return "\n\n".join("\n".join(map(printable, lines)) for lines in sections if lines)
+
+
+def _idle_claims(given: Manifests, result: Simulation) -> list[str]:
+    """Only a pod gets a claim allocated, which whoever wrote a claim and no pod may not know."""
+    pods = [obj for obj in given.objects if obj["kind"] == "Pod"]
+    idle = dict.fromkeys(
+        key_of(obj)
+        for obj in given.objects
+        if obj["kind"] in REFERENCE_FIELDS.values()
+        if "uid" not in obj["metadata"] and not allocation_results(obj)
+    )
+    used = {key for pod in pods for key in referenced_keys(pod)} if idle else set()
+    if not (keys := [key for key in idle if key not in used]):
+        return []
+    from schedspec.explore.explain.words import named
+
+    names = list(map(named, keys))
+    if pods or len(keys) > _MOST_TRIED:
+        return [f"Not allocated, as no pod uses them: {some_of(names, 5)}."]
+    from schedspec.explore.idle_claims import prospects
+
+    lines = map("  {} {}".format, names, prospects(result.objects, given.gates, keys))
+    return ["No pod uses these, so they are not allocated. Each alone, on the reference model:", *lines]
 
 
 def _gone(key: Key, node: str, result: Simulation) -> rows.PodRow:
@@ -64,8 +91,3 @@ def _table(records: Sequence[object], **headings: str) -> list[str]:
     columns = [each for each in columns if set(each[1:]) - {"", "default" * (each[0] == "NAMESPACE")}]
     widths = [max(map(len, column)) for column in columns]
     return ["   ".join(map(str.ljust, line, widths)).rstrip() for line in zip(*columns, strict=True)]
-
-
-def _printable(line: str) -> str:
-    """A message may quote the user's text, which must not reach the terminal as control codes."""
-    return line if line.isprintable() else "".join(each if each.isprintable() else " " for each in line)

@@ -6,6 +6,7 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 from schedspec.errors import InputError
+from schedspec.explore.notebook import block
 from schedspec.explore.pictures.svg import Picture
 from schedspec.explore.pictures.timeline import Moment, timeline
 from schedspec.kube.objects import Change, Object
@@ -95,7 +96,7 @@ class Playback:
 
     def _repr_html_(self) -> str:
         heading = f"<div><b>{escape(self.title)}</b></div>" if self.title else ""
-        return f"<div>{heading}{self._steps_html()}<div><i>{escape(self._verdict())}</i></div></div>"
+        return block(f"{heading}{self._steps_html()}<div><i>{escape(self._verdict())}</i></div>")
 
     def _verdict(self) -> str:
         return f"{'Passed' if self.passed else 'Failed'} on {self.where}."

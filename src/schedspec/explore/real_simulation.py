@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from schedspec.explore.replay import Replay
-from schedspec.kube.gates import GATES, Gates
+from schedspec.kube.gates import Gates, known_gates
 from schedspec.kube.kinds import SCHEDULING_KINDS
 from schedspec.kube.objects import Key, Object, annotations_of, dig, key_of, merged
 from schedspec.reference.simulation import Simulation, still_cluster
@@ -12,7 +12,7 @@ from schedspec.targets.interface import Target
 
 def simulate_on(target: Target, objects: Sequence[Object], gates: Gates) -> Simulation:
     # The model only fills in what admission would: each pod's priority, which sets the queue's order.
-    model = still_cluster(objects, {name: on for name, on in gates.items() if name in GATES})
+    model = still_cluster(objects, known_gates(gates))
     given = {key: model.store.require(key) for key in map(key_of, objects)}
     Replay(target, model.now()).run(list(given.values()))
     found = {key_of(obj): obj for kind in SCHEDULING_KINDS for obj in target.cluster.list(kind)}

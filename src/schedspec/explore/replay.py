@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from schedspec.cluster.admission import create_when_admitted
 from schedspec.cluster.canary import Canary
-from schedspec.cluster.interface import Cluster
-from schedspec.cluster.narrowing import NOT_READY_TAINTS, RUN_LABEL
-from schedspec.cluster.sandbox import PLACED_KINDS, Sandbox
+from schedspec.cluster.creating import create_if_absent, create_node, create_when_admitted, ensure_namespace
+from schedspec.cluster.narrowing import RUN_LABEL
+from schedspec.cluster.sandbox import Sandbox
 from schedspec.cluster.workspace import Workspace
-from schedspec.errors import ApiError, InputError
+from schedspec.errors import InputError
 from schedspec.explore.portable import portable, portable_status, stand_in_class
 from schedspec.explore.survey import awaits_placement
 from schedspec.explore.verdicts import Verdicts
 from schedspec.kube import builders
-from schedspec.kube.kinds import KINDS, new_object
+from schedspec.kube.kinds import PLACED_KINDS, in_dependency_order
 from schedspec.kube.objects import Change, Key, Object, dig, key_of, merged, name_of
 from schedspec.kube.pods import KOORD_SCHEDULER, is_finished, is_placed
+from schedspec.reference.koordinator.reserve_pod import reserve_pod
 from schedspec.targets.interface import Target
 
 _NOBODY = "schedspec-nobody"
@@ -28,29 +28,11 @@ def guest_workspace(target: Target) -> Workspace:
     return Workspace(target.cluster, replace(target.capabilities, owned=False), target.run, target.check)
 
 
-def ensure_namespace(cluster: Cluster, name: str) -> None:
-    """With the service account that admission wants for its pods."""
-    _create_if_absent(cluster, new_object("Namespace", name))
-    _create_if_absent(
-        cluster, merged(new_object("ServiceAccount", "default"), {"metadata": {"namespace": name}})
-    )
-
-
-def _create_if_absent(cluster: Cluster, obj: Object) -> None:
-    try:
-        cluster.create(obj)
-    except ApiError as error:
-        if error.status != 409:
-            raise
-
-
 def _is_in_place(obj: Object) -> bool:
     return obj["kind"] not in PLACED_KINDS or is_placed(obj) or is_finished(obj)
 
 
 def _priority(obj: Object) -> int:
-    from schedspec.reference.koordinator.reserve_pod import reserve_pod
-
     return int(obj["spec"].get("priority", 0)) if obj["kind"] == "Pod" else reserve_pod(obj).priority
 
 
@@ -66,9 +48,7 @@ class Replay:
     def run(self, objects: Sequence[Object]) -> None:
         """Sets the stage, then sends what is pending in queue order, each once the last has its verdict."""
         queued = list(filter(awaits_placement, objects))
-        stage = sorted(
-            (obj for obj in objects if _is_in_place(obj)), key=lambda obj: [*KINDS].index(obj["kind"])
-        )
+        stage = in_dependency_order(filter(_is_in_place, objects))
         for obj in stage:
             self._create(obj)
         pending = set(map(key_of, queued))
@@ -115,7 +95,7 @@ class Replay:
             self._namespaces.add(key.namespace)
         fresh = portable(obj, self._uids, self._now) | {"apiVersion": version}
         if kind == "Node":
-            self._create_node(fresh)
+            create_node(self._cluster, builders.labelled(fresh, {RUN_LABEL: self._target.run}))
         elif kind in ("Namespace", "PriorityClass") and self._cluster.get(key):
             self._cluster.patch(key, {"metadata": fresh["metadata"]})
         elif kind == "Pod":
@@ -125,20 +105,13 @@ class Replay:
                 fresh = merged(fresh, _scheduled_by(_NOBODY))
             self._uids[key] = self._cluster.create(fresh)["metadata"]["uid"]
 
-    def _create_node(self, node: Object) -> None:
-        created = self._cluster.create(builders.labelled(node, {RUN_LABEL: self._target.run}))
-        wanted = dig(node, "spec", "taints") or []
-        # Admission marks every new node as not ready.
-        if any(each["key"] in NOT_READY_TAINTS for each in dig(created, "spec", "taints") or ()):
-            self._cluster.patch(key_of(node), {"spec": {"taints": wanted}})
-
     def _create_pod(self, pod: Object) -> Object:
         spec = pod["spec"]
         name = spec.get("priorityClassName")
         known = name and self._cluster.get(Key("PriorityClass", None, name))
         if "priority" in spec and not known:
             stand_in = stand_in_class(spec)
-            _create_if_absent(self._cluster, stand_in)
+            create_if_absent(self._cluster, stand_in)
             pod = merged(pod, {"spec": {"priorityClassName": name_of(stand_in)}})
         elif name and not known:
             raise InputError(f'pod "{name_of(pod)}" names the PriorityClass {name}, which does not exist')

@@ -1,7 +1,9 @@
-"""A pod or Reservation as its controller would make it again."""
+"""Objects as their controllers would make them again: pods, Reservations, and nodes with what comes with them."""
 
 from schedspec.kube import koordinator
-from schedspec.kube.objects import Object, merged
+from schedspec.kube.builders import HOSTNAME_LABEL
+from schedspec.kube.objects import Object, dig, labels_of, merged, name_of
+from schedspec.kube.pods import is_finished
 
 _STAMPS = (
     "uid",
@@ -24,3 +26,38 @@ def replica(obj: Object, name: str | None = None) -> Object:
         {"metadata": metadata, "status": None}
         | ({"spec": {"nodeName": None}} if obj["kind"] == "Pod" else {}),
     )
+
+
+def is_tied_to_node(pod: Object) -> bool:
+    """Whether it is a DaemonSet's, or the mirror of a static pod."""
+    return any(owner["kind"] in ("DaemonSet", "Node") for owner in pod["metadata"].get("ownerReferences", ()))
+
+
+def comes_with_node(obj: Object, node: str) -> bool:
+    if obj["kind"] in ("Node", "Device"):
+        return name_of(obj) == node
+    is_local = dig(obj, "spec", "nodeName") == node
+    return is_local and (obj["kind"] == "ResourceSlice" or (is_tied_to_node(obj) and not is_finished(obj)))
+
+
+def replica_for_node(obj: Object, old: str, new: str) -> Object:
+    """Of an object that comes with the node `old`."""
+
+    def renamed(name: str) -> str:
+        is_named_after_it = name == old or name.startswith(f"{old}-")
+        return new + name.removeprefix(old) if is_named_after_it else f"{name}-{new}"
+
+    copy = replica(obj, renamed(name_of(obj)))
+    match obj["kind"]:
+        case "Node":
+            taints = dig(obj, "spec", "taints") or ()
+            lasting = [taint for taint in taints if not taint["key"].startswith("node.kubernetes.io/")]
+            labels = labels_of(obj) | {HOSTNAME_LABEL: new}
+            spec: Object = {"unschedulable": None, "taints": lasting or None}
+            return merged(copy, {"metadata": {"labels": labels}, "spec": spec, "status": obj.get("status")})
+        case "ResourceSlice":
+            spec = {"nodeName": new, "pool": {"name": renamed(obj["spec"]["pool"]["name"])}}
+            return merged(copy, {"metadata": {"ownerReferences": None}, "spec": spec})
+        case "Pod":
+            return merged(copy, {"spec": {"nodeName": new, "resourceClaims": None}})
+    return merged(copy, {"metadata": {"ownerReferences": None}})

@@ -1,18 +1,18 @@
 """The rows of every table: for DataFrames, and for the command line, which cannot wait for pandas."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from schedspec.allocator.requests import claim_requests, named_options
-from schedspec.allocator.usage import allocation_results
 from schedspec.explore.device_use import cards_of, taint_text
 from schedspec.explore.survey import Survey, reservation_size
 from schedspec.kube import koordinator
-from schedspec.kube.manifests.gaps import some_of
+from schedspec.kube.claims import allocation_results, consumers_of
 from schedspec.kube.objects import Object, condition_of, dig, name_of
-from schedspec.kube.pods import is_finished, node_of, parse_resources, pod_requests, rejection_of
+from schedspec.kube.pods import node_of, parse_resources, pod_requests, rejection_of
 from schedspec.kube.quantity import Amount, format_milli, format_quantity
+from schedspec.wording import some_of
 
 _GIB = 2**30 * 1000
 
@@ -76,7 +76,7 @@ class PodRow(NamedTuple):
     reason: str
 
 
-def amounts_text(resources: Mapping[str, int]) -> str:
+def _amounts_text(resources: Mapping[str, int]) -> str:
     return " ".join(f"{name.rpartition('/')[2]}={format_milli(each)}" for name, each in resources.items())
 
 
@@ -117,7 +117,7 @@ def pool_rows(survey: Survey) -> Iterator[PoolRow]:
 
 def claim_rows(survey: Survey) -> Iterator[ClaimRow]:
     for claim in survey.of["ResourceClaim"]:
-        results, users = allocation_results(claim), dig(claim, "status", "reservedFor") or ()
+        results, users = allocation_results(claim), consumers_of(claim)
         yield ClaimRow(
             claim["metadata"]["namespace"],
             name_of(claim),
@@ -139,7 +139,7 @@ def _request_text(request: Object) -> str:
 
 def _devices_text(results: Iterable[Object]) -> str:
     def text(result: Object) -> str:
-        share = amounts_text(parse_resources(result.get("consumedCapacity")))
+        share = _amounts_text(parse_resources(result.get("consumedCapacity")))
         return f"{result['device']} ({share})" if share else str(result["device"])
 
     return ", ".join(map(text, results))
@@ -151,8 +151,8 @@ def reservation_rows(survey: Survey) -> Iterator[ReservationRow]:
             name_of(each),
             koordinator.phase_of(each),
             koordinator.reserved_node(each) or "",
-            amounts_text(reservation_size(each)),
-            amounts_text(parse_resources(dig(each, "status", "allocated"))),
+            _amounts_text(reservation_size(each)),
+            _amounts_text(parse_resources(dig(each, "status", "allocated"))),
             ", ".join(koordinator.owner_names(each)),
             koordinator.is_allocate_once(each),
             koordinator.policy_of(each),
@@ -163,17 +163,15 @@ def reservation_rows(survey: Survey) -> Iterator[ReservationRow]:
 def pod_rows(survey: Survey) -> Iterator[PodRow]:
     for pod in survey.of["Pod"]:
         node, source = node_of(pod), koordinator.reservation_of(pod)
-        state, reason = pod_state(survey, pod)
-        results = [
-            each for claim in survey.claims_of(pod).values() if claim for each in allocation_results(claim)
-        ]
+        state, reason = survey.pod_state(pod)
+        results = [each for claim in survey.claims_of(pod) for each in allocation_results(claim)]
         cards = [_card_text(kind, share.minor, share.resources) for kind, share in cards_of(pod) if node]
         yield PodRow(
             pod["metadata"]["namespace"],
             name_of(pod),
             state,
             node or "",
-            amounts_text(pod_requests(pod["spec"])),
+            _amounts_text(pod_requests(pod["spec"])),
             ", ".join(filter(None, [_devices_text(results), *cards])),
             source.name if source and node else "",
             pod["spec"].get("priority", 0),
@@ -184,51 +182,3 @@ def pod_rows(survey: Survey) -> Iterator[PodRow]:
 def _card_text(kind: str, minor: int, resources: Mapping[str, Amount]) -> str:
     percent = resources.get(koordinator.GPU_MEMORY_RATIO, 100)
     return f"{kind}-{minor}" + ("" if percent == 100 else f" ({format_quantity(percent)}%)")
-
-
-def pod_state(survey: Survey, pod: Object) -> tuple[str, str]:
-    """One word, and for a pod that has no node the reason, as far as the objects themselves show it."""
-    if is_finished(pod):
-        return pod["status"]["phase"], ""
-    if "deletionTimestamp" in pod["metadata"]:
-        return "Terminating", ""
-    if node_of(pod):
-        return "Bound", ""
-    if gates := pod["spec"].get("schedulingGates"):
-        return "Gated", f"scheduling gates: {', '.join(gate['name'] for gate in gates)}"
-    claims = survey.claims_of(pod)
-    if missing := [name for name, claim in claims.items() if claim is None]:
-        return "Pending", f"there is no ResourceClaim {some_of(missing)}"
-    if conditions := awaited_conditions(pod, filter(None, claims.values())):
-        return "Waiting", f"binding conditions: {', '.join(conditions)}"
-    if (rejection := rejection_of(pod)) is not None:
-        return "Pending", rejection
-    if missing := survey.missing_templates(pod):
-        return "Pending", f"there is no ResourceClaimTemplate {some_of(missing)}"
-    return "Pending", f"no verdict from {pod['spec'].get('schedulerName', 'the scheduler')}"
-
-
-def awaited_conditions(pod: Object, claims: Iterable[Object]) -> list[str]:
-    """The binding conditions of the devices that are allocated and reserved for the pod."""
-    uid = pod["metadata"].get("uid")
-    own = (c for c in claims if any(user["uid"] == uid for user in dig(c, "status", "reservedFor") or ()))
-    results = (result for claim in own for result in allocation_results(claim))
-    return list(dict.fromkeys(name for result in results for name in result.get("bindingConditions", ())))
-
-
-def summary(survey: Survey) -> dict[str, str]:
-    """How many rows each table has, and how many of them deserve a look."""
-
-    def counted(total: Sequence[object], some: int, word: str) -> str:
-        return f"{len(total):,} ({some:,} {word})" if total else "0"
-
-    claims, reservations = survey.of["ResourceClaim"], survey.of["Reservation"]
-    return {
-        "nodes": f"{len(survey.of['Node']):,}",
-        "devices": counted(survey.devices, sum(each.state == "free" for each in survey.devices), "free"),
-        "claims": counted(
-            claims, sum(bool(dig(each, "status", "allocation")) for each in claims), "allocated"
-        ),
-        "reservations": counted(reservations, sum(map(koordinator.is_available, reservations)), "available"),
-        "pods": counted(survey.of["Pod"], len(survey.pending_pods()), "pending"),
-    }

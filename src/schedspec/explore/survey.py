@@ -1,22 +1,26 @@
 """One moment of a cluster, indexed for tables and pictures."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from schedspec.explore.pod_claims import awaited_conditions, claim_keys, referenced_keys
 from schedspec.kube import koordinator
 from schedspec.kube.gates import Gates
+from schedspec.kube.kinds import PLACED_KINDS
+from schedspec.kube.memory import collector_paused
 from schedspec.kube.objects import Key, Object, dig, key_of, name_of
 from schedspec.kube.pods import (
     Resources,
-    claim_names,
     is_finished,
     is_placed,
     node_of,
     parse_resources,
     pod_requests,
+    rejection_of,
 )
+from schedspec.wording import some_of
 
 if TYPE_CHECKING:
     from schedspec.explore.device_use import DeviceUse, PoolUse
@@ -36,8 +40,8 @@ class Load(NamedTuple):
 
 
 class Survey:
-    def __init__(self, objects: Iterable[Object], gates: Gates) -> None:
-        self.gates = gates
+    def __init__(self, objects: Sequence[Object], gates: Gates) -> None:
+        self.objects, self.gates = objects, gates
         self.of: dict[str, list[Object]] = defaultdict(list)
         """The objects of each kind."""
         for obj in objects:
@@ -49,9 +53,9 @@ class Survey:
         from schedspec.explore.device_use import pool_uses
 
         slices, claims = self.of["ResourceSlice"], self.of["ResourceClaim"]
-        return pool_uses(
-            Inventory([*slices, *claims, *self.of["DeviceTaintRule"]], self.gates), slices, claims
-        )
+        with collector_paused():
+            inventory = Inventory([*slices, *claims, *self.of["DeviceTaintRule"]], self.gates)
+            return pool_uses(inventory, slices, claims)
 
     @cached_property
     def devices(self) -> list["DeviceUse"]:
@@ -82,26 +86,38 @@ class Survey:
     def _claims(self) -> dict[Key, Object]:
         return {key_of(each): each for each in (*self.of["ResourceClaim"], *self.of["ResourceClaimTemplate"])}
 
-    def claims_of(self, pod: Object) -> dict[str, Object | None]:
-        """By name; None for one that does not exist."""
-        namespace = pod["metadata"].get("namespace")
-        return {name: self._claims.get(Key("ResourceClaim", namespace, name)) for name in claim_names(pod)}
+    def claims_of(self, pod: Object) -> list[Object]:
+        return list(filter(None, map(self._claims.get, claim_keys(pod))))
 
-    def missing_templates(self, pod: Object) -> list[str]:
-        namespace = pod["metadata"].get("namespace")
-        wanted = (entry.get("resourceClaimTemplateName") for entry in pod["spec"].get("resourceClaims", ()))
-        return [
-            name
-            for name in wanted
-            if name and Key("ResourceClaimTemplate", namespace, name) not in self._claims
-        ]
+    def pod_state(self, pod: Object) -> tuple[str, str]:
+        """One word, and for a pod that has no node the reason, as far as the objects themselves show it."""
+        if is_finished(pod):
+            return pod["status"]["phase"], ""
+        if "deletionTimestamp" in pod["metadata"]:
+            return "Terminating", ""
+        if node_of(pod):
+            return "Bound", ""
+        if gates := pod["spec"].get("schedulingGates"):
+            return "Gated", f"scheduling gates: {', '.join(gate['name'] for gate in gates)}"
+        if missing := self._missing(claim_keys(pod)):
+            return "Pending", f"there is no ResourceClaim {missing}"
+        if conditions := awaited_conditions(pod, self.claims_of(pod)):
+            return "Waiting", f"binding conditions: {', '.join(conditions)}"
+        if (rejection := rejection_of(pod)) is not None:
+            return "Pending", rejection
+        if missing := self._missing(referenced_keys(pod)):
+            return "Pending", f"there is no ResourceClaimTemplate {missing}"
+        return "Pending", f"no verdict from {pod['spec'].get('schedulerName', 'the scheduler')}"
+
+    def _missing(self, keys: Iterable[Key]) -> str:
+        return some_of([key.name for key in keys if key not in self._claims])
 
     def pending_pods(self) -> list[Object]:
         return [pod for pod in self.of["Pod"] if awaits_placement(pod)]
 
 
 def awaits_placement(obj: Object) -> bool:
-    if obj["kind"] not in ("Pod", "Reservation") or is_placed(obj):
+    if obj["kind"] not in PLACED_KINDS or is_placed(obj):
         return False
     return not is_finished(obj) and "deletionTimestamp" not in obj["metadata"]
 

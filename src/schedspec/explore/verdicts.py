@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.errors import TargetError
-from schedspec.explore.rows import awaited_conditions
+from schedspec.explore.pod_claims import awaited_conditions, claim_keys, referenced_keys
 from schedspec.kube import koordinator
 from schedspec.kube.objects import Key, Object, dig, key_of, revision_of
-from schedspec.kube.pods import DEFAULT_SCHEDULER, KOORD_SCHEDULER, claim_names, is_placed, rejection_of
+from schedspec.kube.pods import DEFAULT_SCHEDULER, KOORD_SCHEDULER, is_placed, rejection_of
 from schedspec.targets.interface import Target
 
 _KINDS = ("Pod", "Reservation", "ResourceClaim", "ResourceClaimTemplate", "PodDisruptionBudget")
@@ -68,12 +68,11 @@ class Verdicts:
         if is_placed(obj):
             return obj["kind"] != "Pod" or self._is_recorded(obj)
         spec = obj["spec"] if obj["kind"] == "Pod" else koordinator.template_spec(obj)
-        if spec.get("schedulerName", DEFAULT_SCHEDULER) not in self._schedulers or spec.get(
-            "schedulingGates"
-        ):
+        scheduler = spec.get("schedulerName", DEFAULT_SCHEDULER)
+        if scheduler not in self._schedulers or spec.get("schedulingGates"):
             return True
         if obj["kind"] != "Pod":
-            return rejection_of(obj) is not None or spec.get("schedulerName") != KOORD_SCHEDULER
+            return rejection_of(obj) is not None or scheduler != KOORD_SCHEDULER
         if self._lacks_a_claim(obj) or self._is_binding(obj):
             return True
         return rejection_of(obj) is not None and not dig(obj, "status", "nominatedNodeName")
@@ -93,23 +92,14 @@ class Verdicts:
 
     def _lacks_a_claim(self, pod: Object) -> bool:
         """Such a pod is held before the queue, in silence."""
-        return any(
-            Key(kind, pod["metadata"]["namespace"], entry[field]) not in self._known
-            for entry in pod["spec"].get("resourceClaims", ())
-            for kind, field in (
-                ("ResourceClaim", "resourceClaimName"),
-                ("ResourceClaimTemplate", "resourceClaimTemplateName"),
-            )
-            if field in entry
-        )
+        return any(key not in self._known for key in referenced_keys(pod))
 
     def _is_binding(self, obj: Object) -> bool:
         """It waits for binding conditions that no driver here will report."""
         return bool(awaited_conditions(obj, self._claims(obj)))
 
     def _claims(self, obj: Object) -> list[Object]:
-        keys = (Key("ResourceClaim", obj["metadata"].get("namespace"), name) for name in claim_names(obj))
-        return [self._known[key] for key in keys if key in self._known]
+        return list(filter(None, map(self._known.get, claim_keys(obj))))
 
     def _until(self, condition: Callable[[], bool], what: str) -> None:
         deadline = self._cluster.now() + TIMEOUTS.answer

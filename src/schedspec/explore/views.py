@@ -3,13 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
 from fnmatch import fnmatchcase
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 from schedspec.errors import InputError
 from schedspec.explore import rows
 from schedspec.explore.device_use import short_name
+from schedspec.explore.notebook import block
 from schedspec.explore.survey import Survey
-from schedspec.kube.validation.problems import suggestion
+from schedspec.kube import koordinator
+from schedspec.kube.objects import dig
+from schedspec.wording import suggestion
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -60,33 +64,32 @@ class Views(ABC):
 
         survey = self.survey()
         chosen = _chosen({device.node for device in survey.devices} | survey.loads.keys(), nodes)
+        if driver and driver not in (drivers := {device.id.driver for device in survey.devices}):
+            raise InputError(f'no device has the driver "{driver}"{suggestion(driver, drivers)}')
         devices = [
             each for each in survey.devices if each.node in chosen and driver in (None, each.id.driver)
         ]
         return device_map(devices, [] if nodes else [short_name(pod) for pod in survey.pending_pods()])
 
-    def capacity(self, *nodes: str, resources: Sequence[str] = ()) -> "Picture":
+    def capacity(self, *nodes: str, resources: str | Sequence[str] = ()) -> "Picture":
         """Used, reserved and free capacity. `nodes` are as for `device_map`."""
         from schedspec.explore.pictures.capacity import capacity_chart
 
         loads = self.survey().loads
         chosen = _chosen(loads.keys(), nodes)
+        resources = [resources] if isinstance(resources, str) else resources
         return capacity_chart({name: load for name, load in loads.items() if name in chosen}, resources)
 
     def __repr__(self) -> str:
-        counts = ", ".join(f"{name}: {text}" for name, text in rows.summary(self.survey()).items())
+        counts = ", ".join(f"{name}: {text}" for name, text in _summary(self.survey()).items())
         return "\n".join([f"<{self._heading()}; {counts}>", *(f"note: {note}" for note in self.notes)])
 
     def _repr_html_(self) -> str:
-        from html import escape
-
-        counts = rows.summary(self.survey())
+        counts = _summary(self.survey())
         head = "".join(f'<th style="text-align:left">{name}</th>' for name in counts)
         body = "".join(f'<td style="text-align:left">{text}</td>' for text in counts.values())
         notes = "".join(f"<div><i>Note: {escape(note)}</i></div>" for note in self.notes)
-        return (
-            f"<div><b>{escape(self._heading())}</b><table><tr>{head}</tr><tr>{body}</tr></table>{notes}</div>"
-        )
+        return block(f"<b>{escape(self._heading())}</b><table><tr>{head}</tr><tr>{body}</tr></table>{notes}")
 
     def _frame(self, row_type: Any, make_rows: Callable[[Survey], Iterable[Any]]) -> "DataFrame":
         from schedspec.explore.frames import frame
@@ -101,3 +104,19 @@ def _chosen(names: Collection[str], patterns: Sequence[str]) -> Collection[str]:
             raise InputError(f'there is no node "{pattern}"{suggestion(pattern, names)}')
         chosen |= matches
     return chosen or names
+
+
+def _summary(survey: Survey) -> dict[str, str]:
+    """How many rows each table has, and how many of them deserve a look."""
+
+    def tally(total: Sequence[object], some: int, word: str) -> str:
+        return f"{len(total):,} ({some:,} {word})" if total else "0"
+
+    claims, reservations = survey.of["ResourceClaim"], survey.of["Reservation"]
+    return {
+        "nodes": f"{len(survey.of['Node']):,}",
+        "devices": tally(survey.devices, sum(each.state == "free" for each in survey.devices), "free"),
+        "claims": tally(claims, sum(bool(dig(each, "status", "allocation")) for each in claims), "allocated"),
+        "reservations": tally(reservations, sum(map(koordinator.is_available, reservations)), "available"),
+        "pods": tally(survey.of["Pod"], len(survey.pending_pods()), "pending"),
+    }

@@ -11,20 +11,20 @@ from schedspec.errors import InputError
 from schedspec.explore.differences import Difference, differences, totals
 from schedspec.explore.explain.words import capped, listed
 from schedspec.explore.lookup import Manifest
-from schedspec.explore.pictures.svg import counted
-from schedspec.explore.replicas import replica
-from schedspec.kube.builders import HOSTNAME_LABEL
-from schedspec.kube.objects import Key, Object, dig, key_of, labels_of, merged, name_of
+from schedspec.explore.notebook import block
+from schedspec.explore.replicas import comes_with_node, is_tied_to_node, replica, replica_for_node
+from schedspec.kube.memory import collector_paused
+from schedspec.kube.objects import Key, Object, key_of, name_of
 from schedspec.kube.pods import is_finished, node_of
-from schedspec.kube.validation.problems import suggestion
 from schedspec.reference.cluster import ReferenceCluster
+from schedspec.wording import counted, suggestion
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
     from schedspec.explore.explorer import Explorer
 
-MOST_NEW_NODES = 10_000
+_MOST_NEW_NODES = 10_000
 _ROWS_SHOWN = 20
 _EFFECTS = ("NoSchedule", "NoExecute")
 
@@ -40,28 +40,30 @@ class WhatIf:
 
     def drain(self, *nodes: str) -> "WhatIf":
         """Cordons them. Their pods, but for those of DaemonSets, go and come back as pending."""
-        names = {name_of(self.after.get("Node", node)) for node in nodes}
+        if not nodes:
+            raise InputError("name the nodes to drain")
+        names = dict.fromkeys(name_of(self.after.get("Node", node)) for node in nodes)
 
         def change(cluster: ReferenceCluster) -> None:
             for name in names:
                 cluster.store.patch(Key("Node", None, name), {"spec": {"unschedulable": True}})
             for pod in list(cluster.store.all("Pod")):
-                if node_of(pod) in names and not _is_tied_to_node(pod):
+                if node_of(pod) in names and not is_tied_to_node(pod):
                     cluster.store.delete(key_of(pod))
 
         return self._with(f"drain {listed(nodes)}", change)
 
     def add_nodes(self, number: int, *, like: str) -> "WhatIf":
         """Each has the labels, taints, resources, devices and DaemonSet pods of `like`, and nothing else on it."""
-        if not 0 < number <= MOST_NEW_NODES:
-            raise InputError(f"add between 1 and {MOST_NEW_NODES:,} nodes, not {number}")
+        if not 0 < number <= _MOST_NEW_NODES:
+            raise InputError(f"add between 1 and {_MOST_NEW_NODES:,} nodes, not {number}")
         like = name_of(self.after.get("Node", like))
 
         def change(cluster: ReferenceCluster) -> None:
-            parts = [obj for obj in cluster.objects() if _belongs_to(obj, like)]
+            parts = [obj for obj in cluster.objects() if comes_with_node(obj, like)]
             names = (f"{like}-new-{index}" for index in count(1))
             for name in list(islice((n for n in names if not cluster.get(Key("Node", None, n))), number)):
-                cluster.load(_moved(part, like, name) for part in parts)
+                cluster.load(replica_for_node(part, like, name) for part in parts)
 
         return self._with(f"add {counted(number, 'node')} like {like}", change)
 
@@ -100,12 +102,14 @@ class WhatIf:
         known = set(map(key_of, self.after.objects()))
         new = [obj for obj in after.objects() if key_of(obj) not in known and obj["kind"] != "Namespace"]
         names = [f"{obj['kind']} {name_of(obj)}" for obj in new if not _is_generated(obj)]
-        return self._then(f"add {listed(names, 2)}" if names else "apply manifests", after.model())
+        return self._then(
+            f"add {listed(names, 2)}" if names else "apply manifests", after.model(), after.notes
+        )
 
     def delete(self, kind: str, name: str, namespace: str | None = None) -> "WhatIf":
         """Nothing comes back. A claim that pods use stays until they are gone, as in a cluster."""
         after = self.after.copy().delete(kind, name, namespace)
-        return self._then(f"delete {kind} {name}", after.model())
+        return self._then(f"delete {kind} {name}", after.model(), after.notes)
 
     @property
     def diff(self) -> "DataFrame":
@@ -120,21 +124,23 @@ class WhatIf:
 
     def _with(self, what: str, change: Callable[[ReferenceCluster], None]) -> "WhatIf":
         """Every running pod that the change removes is taken to have a controller that makes it again."""
-        cluster = self.after.model().copy()
-        cluster.run_controllers()  # They must be watching when a pod goes, to free what it held.
-        running = [pod for pod in cluster.store.all("Pod") if node_of(pod) and not is_finished(pod)]
-        change(cluster)
-        cluster.run_controllers()
-        gone = (pod for pod in running if not cluster.get(key_of(pod)))
-        cluster.load(replica(pod) for pod in gone if "deletionTimestamp" not in pod["metadata"])
-        cluster.settle()
-        return self._then(what, cluster)
+        cluster = self.after.model()
+        with collector_paused():
+            cluster.run_controllers()  # Outside the trial, so that they have their first look only once.
+            running = [pod for pod in self.after.objects("Pod") if node_of(pod) and not is_finished(pod)]
+            with cluster.trial():
+                change(cluster)
+                cluster.run_controllers()
+                gone = (pod for pod in running if not cluster.get(key_of(pod)))
+                cluster.load(replica(pod) for pod in gone if "deletionTimestamp" not in pod["metadata"])
+                cluster.settle()
+                return self._then(what, cluster, self.after.notes)
 
-    def _then(self, what: str, cluster: ReferenceCluster) -> "WhatIf":
+    def _then(self, what: str, cluster: ReferenceCluster, notes: list[str]) -> "WhatIf":
         after = self.before.derived(cluster.objects(), "what-if")
-        return WhatIf(
-            self.before, after, (*self.changes, what), self.preempted.union(cluster.engine.handle.preempted)
-        )
+        after.notes = list(notes)
+        preempted = self.preempted.union(cluster.engine.handle.preempted)
+        return WhatIf(self.before, after, (*self.changes, what), preempted)
 
     def _heading(self) -> Iterator[str]:
         yield f"What if you {listed(self.changes) or 'change nothing'}?"
@@ -145,6 +151,7 @@ class WhatIf:
         )
         if not self._differences:
             yield "No pod or reservation stands otherwise."
+        yield from (f"Note: {note}" for note in self.after.notes if note not in self.before.notes)
 
     def __repr__(self) -> str:
         rows = [f"  {each.kind} {each.name}: {each.before} → {each.after}" for each in self._differences]
@@ -153,43 +160,8 @@ class WhatIf:
     def _repr_html_(self) -> str:
         title, *lines = map(escape, self._heading())
         table = self.diff.to_html(index=False, max_rows=_ROWS_SHOWN, border=0) if self._differences else ""
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><b>{title}</b><br>{"<br>".join(lines)}{table}</div>'
-        )
-
-
-def _is_tied_to_node(pod: Object) -> bool:
-    """Whether it is a DaemonSet's, or the mirror of a static pod."""
-    return any(owner["kind"] in ("DaemonSet", "Node") for owner in pod["metadata"].get("ownerReferences", ()))
+        return block(f"<b>{title}</b><br>{'<br>'.join(lines)}{table}")
 
 
 def _is_generated(obj: Object) -> bool:
     return obj["kind"] == "ResourceClaim" and "ownerReferences" in obj["metadata"]
-
-
-def _belongs_to(obj: Object, node: str) -> bool:
-    if obj["kind"] in ("Node", "Device"):
-        return name_of(obj) == node
-    is_local = dig(obj, "spec", "nodeName") == node
-    return is_local and (obj["kind"] == "ResourceSlice" or (_is_tied_to_node(obj) and not is_finished(obj)))
-
-
-def _moved(obj: Object, old: str, new: str) -> Object:
-    def renamed(name: str) -> str:
-        is_named_after_it = name == old or name.startswith(f"{old}-")
-        return new + name.removeprefix(old) if is_named_after_it else f"{name}-{new}"
-
-    copy = replica(obj, renamed(name_of(obj)))
-    match obj["kind"]:
-        case "Node":
-            taints = dig(obj, "spec", "taints") or ()
-            lasting = [taint for taint in taints if not taint["key"].startswith("node.kubernetes.io/")]
-            labels = labels_of(obj) | {HOSTNAME_LABEL: new}
-            spec: Object = {"unschedulable": None, "taints": lasting or None}
-            return merged(copy, {"metadata": {"labels": labels}, "spec": spec, "status": obj.get("status")})
-        case "ResourceSlice":
-            spec = {"nodeName": new, "pool": {"name": renamed(obj["spec"]["pool"]["name"])}}
-            return merged(copy, {"metadata": {"ownerReferences": None}, "spec": spec})
-        case "Pod":
-            return merged(copy, {"spec": {"nodeName": new, "resourceClaims": None}})
-    return merged(copy, {"metadata": {"ownerReferences": None}})

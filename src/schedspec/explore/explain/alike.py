@@ -60,11 +60,11 @@ def alike(case: Case, nodes: Sequence[NodeInfo]) -> list[list[NodeInfo]]:
     """On the nodes of one group the pod's claims fare the same."""
     if len(nodes) <= 1:
         return [[node] for node in nodes]
-    if unseen := [node for node in nodes if node.name not in case.kinds]:
+    if unseen := [node for node in nodes if node.name not in case.node_kinds]:
         _classify(case, unseen)
     groups: dict[int, list[NodeInfo]] = defaultdict(list)
     for node in nodes:
-        groups[case.kinds[node.name]].append(node)
+        groups[case.node_kinds[node.name]].append(node)
     return list(groups.values())
 
 
@@ -75,7 +75,7 @@ def _classify(case: Case, nodes: list[NodeInfo]) -> None:
     reaches = [dig(allocation_of(claim), "nodeSelector") for claim in attempt.allocated]
     compared: dict[bytes, list[str]] = {}
     kinds: dict[Hashable, int] = {}
-    first = len(case.kinds)
+    first = len(case.node_kinds)
     for node in nodes:
         view = inventory.view(node.node)
         shape = _shapes.get(view) or _shapes.setdefault(view, _Shape(view))
@@ -91,13 +91,13 @@ def _classify(case: Case, nodes: list[NodeInfo]) -> None:
             tuple(extended_resources(case, node)) if attempt.resources else None,
             tuple(selects_node(each, node.node) for each in reaches) if reaches else None,
         )
-        case.kinds[node.name] = kinds.setdefault(key, first + len(kinds))
+        case.node_kinds[node.name] = kinds.setdefault(key, first + len(kinds))
 
 
 def _names_read(wants: Wants) -> set[str] | None:
     """None if any attribute may matter."""
     names: set[str] = set()
-    for option in (option for request in wants.requests for option in request):
+    for option in wants.options:
         names.update(constraint.attribute.rpartition("/")[2] for constraint in option.constraints)
         for expression in (*option.class_selectors, *option.selectors):
             read: Iterable[str] | None = compile_selector(expression).names

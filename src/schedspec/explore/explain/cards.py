@@ -7,7 +7,6 @@ from schedspec.explore.explain.evictions import evictions
 from schedspec.explore.explain.explanation import Reason
 from schedspec.explore.explain.resources import lowering
 from schedspec.explore.explain.words import capped, listed
-from schedspec.explore.pictures.svg import counted
 from schedspec.kube import koordinator
 from schedspec.kube.objects import Key
 from schedspec.kube.quantity import format_quantity
@@ -16,6 +15,7 @@ from schedspec.reference.koordinator.cards import Card, Slot, choose_cards, shar
 from schedspec.reference.koordinator.device_requests import WHOLE, DeviceRequest, Share
 from schedspec.reference.koordinator.inventory import DEVICE_SHARE, Offer
 from schedspec.reference.status import Status
+from schedspec.wording import counted
 
 _FORMS = (
     "A share is at most 100, or a multiple of 100. gpu-core needs gpu-memory or gpu-memory-ratio beside it;"

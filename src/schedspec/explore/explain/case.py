@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from schedspec.explore.explain.changes import Change, Path, setting
 from schedspec.explore.explain.explanation import Reason
 from schedspec.explore.explain.words import named
+from schedspec.explore.pod_claims import claim_keys
 from schedspec.kube.objects import Key, Object, key_of
 from schedspec.reference.attempt import Attempt
 from schedspec.reference.cluster import ReferenceCluster
@@ -58,7 +59,7 @@ class Case:
         self.engine, self.nodes = cluster.engine, cluster.engine.handle.cache.nodes
         self.object = self.store.require(key)
         self.pod = pod_for(self.engine, self.object, key)
-        self.kinds: dict[str, int] = {}
+        self.node_kinds: dict[str, int] = {}
         """Of the nodes that `alike` has seen so far."""
 
     @property
@@ -103,19 +104,23 @@ class Case:
             self.cluster.run_controllers()
             yield Case(self.cluster, self.key)
 
+    def has_placed_any(self, scheduler: str) -> bool:
+        return any(pod.scheduler_name == scheduler for pod in self.engine.handle.cache.pods.values())
+
+    def claims(self) -> list[Object]:
+        return list(filter(None, map(self.store.get, claim_keys(self.pod.pod))))
+
     def templates(self) -> dict[Key, Object]:
         """The template of each claim that has been generated for the pod."""
         names, namespace = generated_names(self.pod.pod), self.pod.namespace
-        return {
-            Key("ResourceClaim", namespace, name): template
-            for entry in self.pod.spec.get("resourceClaims") or ()
-            if (name := names.get(entry["name"]))
-            if (
-                template := self.get(
-                    "ResourceClaimTemplate", entry.get("resourceClaimTemplateName", ""), namespace
-                )
+        found = {}
+        for entry in self.pod.spec.get("resourceClaims") or ():
+            template = self.get(
+                "ResourceClaimTemplate", entry.get("resourceClaimTemplateName", ""), namespace
             )
-        }
+            if template and (name := names.get(entry["name"])):
+                found[Key("ResourceClaim", namespace, name)] = template
+        return found
 
     def setting(self, path: Path, value: Any) -> Change:
         """A change to the pod's spec, or to that of a Reservation's template."""

@@ -1,23 +1,19 @@
-"""Obstacles in a pod's claims, and each request's funnel."""
+"""Obstacles in a pod's claims."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from schedspec.allocator import outcomes
 from schedspec.allocator.devices import Device
-from schedspec.allocator.funnels import funnels
 from schedspec.allocator.outcomes import Stage
-from schedspec.allocator.requests import Option
-from schedspec.explore.explain import claims
-from schedspec.explore.explain.alike import alike, is_local
+from schedspec.explore.explain import claims, pools
 from schedspec.explore.explain.case import Case, Finding, Remedy
 from schedspec.explore.explain.conflicts import conflict
-from schedspec.explore.explain.explanation import Funnel, FunnelStage, Reason
+from schedspec.explore.explain.explanation import Reason
+from schedspec.explore.explain.funnels import NodeKind, node_kinds
 from schedspec.explore.explain.holders import Holdings
 from schedspec.explore.explain.shortfalls import STAGES, Shortfall, entering
-from schedspec.explore.explain.wants import Wants
 from schedspec.reference.dra.claims import PLUGIN_NAME
 from schedspec.reference.infos import NodeInfo
 from schedspec.reference.status import Code, Status
@@ -25,31 +21,8 @@ from schedspec.reference.status import Code, Status
 _NOT_AVAILABLE = "resourceclaim not available on the node"
 
 
-class Kind:
-    """Nodes that are alike, examined through the first."""
-
-    def __init__(self, case: Case, nodes: list[NodeInfo]) -> None:
-        self.nodes, self.wants = nodes, Wants(case, nodes[0])
-        self.funnels = funnels(self.wants.inventory, self.wants.claims, nodes[0].node)
-
-    @cached_property
-    def free(self) -> int:
-        return sum(not self.wants.inventory.usage.holds(device.id) for device in self.wants.view.devices)
-
-    def options(self) -> Iterator[tuple[Option, outcomes.Funnel]]:
-        for pair in zip(self.wants.requests, self.funnels, strict=True):
-            yield from zip(*pair, strict=True)
-
-    def weigh(self, ids: Sequence[object], weights: dict[Device, int]) -> None:
-        """A device that many nodes can reach counts once."""
-        among = set(ids)
-        for device in self.wants.view.devices:
-            if device.id in among:
-                weights[device] = len(self.nodes) if is_local(device) else 1
-
-
 class _Short(NamedTuple):
-    kind: Kind
+    kind: NodeKind
     request: int
 
     @property
@@ -78,39 +51,36 @@ def unallocatable(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iter
 def _short_of_devices(case: Case, nodes: Sequence[NodeInfo]) -> Iterator[Finding]:
     short: dict[Hashable, list[_Short]] = defaultdict(list)
     together, unusable = [], []
-    for kind in (Kind(case, group) for group in alike(case, nodes)):
+    for kind in node_kinds(case, nodes):
         lacking = [
             index for index, request in enumerate(kind.funnels) if all(each.short_at for each in request)
         ]
-        if pool := claims.wanted_pool(kind.wants, [kind.wants.requests[index] for index in lacking]):
+        if pool := pools.wanted_pool(kind.wants, [kind.wants.requests[index] for index in lacking]):
             unusable.append((kind, pool))
             continue
-        together += [] if lacking else [kind]
+        if not lacking:
+            together.append(kind)
         for index in lacking:
-            stages = (
-                (
-                    each.claim,
-                    each.request,
-                    each.short_at,
-                    bool(each.published),
-                    bool(each.survivors[Stage.CLASS]),
-                )
-                for each in kind.funnels[index]
-            )
-            short[tuple(stages)].append(_Short(kind, index))
+            short[tuple(map(_manner, kind.funnels[index]))].append(_Short(kind, index))
     for group in short.values():
         yield _shortfall(group)
     if together:
         nearest = max(together, key=lambda kind: kind.free)
-        yield _placed(conflict(nearest.wants, nearest.funnels), nearest, together, len(STAGES))
+        yield _placed(conflict(nearest), nearest, together, len(STAGES))
     if unusable:
         kind, pool = unusable[0]
         yield _placed(
-            claims.unusable(kind.wants, pool),
+            pools.unusable(kind.wants, pool),
             kind,
             [kind for kind, _ in unusable],
             STAGES.index(Stage.IN_USE),
         )
+
+
+def _manner(funnel: outcomes.Funnel) -> Hashable:
+    """Nodes on which a request falls short in the same manner make one finding."""
+    has_devices = bool(funnel.published), bool(funnel.survivors[Stage.CLASS])
+    return funnel.claim, funnel.request, funnel.short_at, has_devices
 
 
 def _shortfall(group: list[_Short]) -> Finding:
@@ -153,36 +123,8 @@ def _shortfall(group: list[_Short]) -> Finding:
     return _placed(Finding(reason, remedies), nearest.kind, [member.kind for member in group], progress)
 
 
-def _placed(finding: Finding, nearest: Kind, kinds: list[Kind], progress: int) -> Finding:
-    finding.reason.node, finding.reason.node_count = (
-        nearest.nodes[0].name,
-        sum(len(kind.nodes) for kind in kinds),
-    )
+def _placed(finding: Finding, nearest: NodeKind, kinds: list[NodeKind], progress: int) -> Finding:
+    finding.reason.node = nearest.nodes[0].name
+    finding.reason.node_count = sum(len(kind.nodes) for kind in kinds)
     finding.progress = (progress,)
     return finding
-
-
-def request_funnels(case: Case, nodes: Sequence[NodeInfo]) -> list[Funnel]:
-    """Over these nodes. After the selectors, only the stages that drop a device are listed."""
-    left: dict[tuple[str, str, int | None], dict[str, dict[Device, int]]] = defaultdict(
-        lambda: defaultdict(dict)
-    )
-    enough: Counter[Hashable] = Counter()
-    for kind in (Kind(case, group) for group in alike(case, nodes)):
-        for option, funnel in kind.options():
-            key = kind.wants.claim_name(option.claim), kind.wants.request_name(option), option.count
-            for stage, ids in (("published", funnel.published), *funnel.survivors.items()):
-                kind.weigh(ids, left[key][str(stage)])
-                enough[key, str(stage)] += len(kind.nodes) * (len(ids) >= funnel.needed)
-    found = []
-    for key, by_stage in left.items():
-        stages: list[FunnelStage] = []
-        for stage, weights in by_stage.items():
-            devices = sum(weights.values())
-            if (
-                stage in ("published", Stage.CLASS, Stage.SELECTORS, Stage.IN_USE)
-                or devices < stages[-1].devices
-            ):
-                stages.append(FunnelStage(stage, devices, enough[key, stage]))
-        found.append(Funnel(*key, stages))
-    return found

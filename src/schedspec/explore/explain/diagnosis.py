@@ -3,9 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from schedspec.explore.explain import cards, devices, held, neighbours, nodes, reservations, resources
+from schedspec.explore.explain import (
+    cards,
+    devices,
+    held,
+    neighbours,
+    nodes,
+    pending_reservations,
+    reservations,
+    resources,
+)
 from schedspec.explore.explain.case import Case, Finding
-from schedspec.explore.explain.explanation import Reason
 from schedspec.reference.infos import NodeInfo
 from schedspec.reference.status import Code, Status
 
@@ -21,7 +29,7 @@ _BY_PLUGIN: dict[str, Diagnosis] = {
     "PodTopologySpread": neighbours.skewed,
     "InterPodAffinity": neighbours.ill_neighboured,
     "DynamicResources": devices.unallocatable,
-    "ReservePod": reservations.unplaceable,
+    "ReservePod": pending_reservations.unplaceable,
     "Reservation": reservations.unreserved,
     "DeviceShare": cards.cardless,
 }
@@ -33,7 +41,7 @@ def before_the_queue(case: Case) -> Finding | None:
         return finding
     if status := case.engine.scheduler.hold(case.pod):
         return held.held(case, status)
-    return None if case.nodes else Finding(Reason(code="no-nodes", summary="there are no nodes"))
+    return None if case.nodes else nodes.absent(case)
 
 
 def rejections(case: Case, statuses: Mapping[str, Status | None]) -> Rejections:
@@ -53,7 +61,7 @@ def diagnose(case: Case, rejected: Rejections) -> list[Finding]:
         [(errors[0][0], [n for _, each in errors for n in each])] if errors else rejected.items()
     ):
         is_pinned = case.pod.is_stand_in and status.plugin == "Reservation"
-        diagnosis = reservations.pinned if is_pinned else _BY_PLUGIN[status.plugin]
+        diagnosis = pending_reservations.pinned if is_pinned else _BY_PLUGIN[status.plugin]
         for finding in diagnosis(case, status, group):
             finding.progress = (case.position_of(status), *finding.progress)
             findings.append(finding)

@@ -19,7 +19,7 @@ from schedspec.explore.explain.wants import Wants
 from schedspec.kube.versions import Version
 from schedspec.reference.infos import NodeInfo
 
-TOO_MANY_STEPS = 3_000_000
+_TOO_MANY_STEPS = 3_000_000
 """About as many partial allocations as kube-scheduler examines in the 10 s that it allows for a node."""
 _COUNTED_STEPS = 300
 _PROBES = 40
@@ -47,7 +47,7 @@ def timeout_warnings(case: Case, nodes: Sequence[NodeInfo], kubernetes: str) -> 
     for wants in nsmallest(
         _KINDS_TRIED, kinds, key=lambda each: -sum(not holds(d.id) for d in each.view.devices)
     ):
-        if (steps := upstream_steps(wants, tries_orders=tries_orders)) > TOO_MANY_STEPS:
+        if (steps := _upstream_steps(wants, tries_orders=tries_orders)) > _TOO_MANY_STEPS:
             return [
                 f'kube-scheduler is likely to time out on node "{wants.node.name}": its search would examine'
                 f" some 10^{round(log10(steps))} partial allocations, and it gives up after 10 s."
@@ -55,14 +55,14 @@ def timeout_warnings(case: Case, nodes: Sequence[NodeInfo], kubernetes: str) -> 
     return []
 
 
-def upstream_steps(wants: Wants, *, tries_orders: bool) -> float:
+def _upstream_steps(wants: Wants, *, tries_orders: bool) -> float:
     """Counted if few, else estimated by Knuth's method: random paths, each weighted by its unlikeliness.
 
     Before 1.36 the search `tries_orders`: every order of the same devices for one request.
     """
     counting = _Counting()
     try:
-        Search(wants.requests, Ledger(wants.inventory, wants.view)).run(counting)
+        Search(wants.requests, wants.ledger()).run(counting)
         if not tries_orders or counting.steps <= sum(request[0].count or 0 for request in wants.requests):
             return counting.steps
     except OutOfEffortError:
@@ -79,7 +79,7 @@ def upstream_steps(wants: Wants, *, tries_orders: bool) -> float:
 
 
 def _probe(wants: Wants, solution: list[Pick], fork: int, random: Random, tries_orders: bool) -> float:
-    ledger, total, weight = Ledger(wants.inventory, wants.view), 0.0, 1.0
+    ledger, total, weight = wants.ledger(), 0.0, 1.0
     taken = list(solution[:fork])
     with suppress(AbortError):
         for request in wants.requests:

@@ -1,29 +1,28 @@
 """Puts one question to the model, and assembles the answer."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from schedspec.explore.explain import held
+from schedspec.explore.explain import gaps, held
 from schedspec.explore.explain.case import Case, Finding
 from schedspec.explore.explain.changes import deleting
-from schedspec.explore.explain.devices import request_funnels
 from schedspec.explore.explain.diagnosis import Rejections, before_the_queue, diagnose, rejections
-from schedspec.explore.explain.disagreement import disagreement, failed_to_bind, fitting
+from schedspec.explore.explain.disagreement import compare
 from schedspec.explore.explain.effort import timeout_warnings
-from schedspec.explore.explain.explanation import Explanation, KnownFault, Reason, State
+from schedspec.explore.explain.explanation import Explanation, Reason, State
 from schedspec.explore.explain.fixes import pursue, run
+from schedspec.explore.explain.funnels import request_funnels
 from schedspec.explore.explain.placement import placement_of
 from schedspec.explore.explain.reservations import reservation_notes
+from schedspec.explore.explain.source import Source
 from schedspec.explore.explain.sweep import sweep
 from schedspec.explore.explain.words import listed, named, sentence
 from schedspec.kube import koordinator
 from schedspec.kube.gates import Gates
-from schedspec.kube.kinds import KINDS
+from schedspec.kube.kinds import PLACED_KINDS, in_dependency_order
 from schedspec.kube.memory import collector_paused
 from schedspec.kube.objects import Key, Object, dig, key_of, merged, name_of
 from schedspec.kube.pods import (
     DEFAULT_SCHEDULER,
-    KOORD_SCHEDULER,
     claim_names,
     is_finished,
     is_placed,
@@ -34,20 +33,7 @@ from schedspec.reference.dra.claims import PLUGIN_NAME
 from schedspec.reference.infos import NodeInfo
 from schedspec.reference.simulation import still_cluster
 
-KnownFaults = Callable[[str], Iterable[KnownFault]]
-"""Gives those of a Kubernetes release, or of all releases for an empty text."""
-
-_STALE = "Its message may be older than the objects, or it may be configured otherwise."
-
-
-class Source(NamedTuple):
-    """What is known of where the objects come from."""
-
-    modelled: bool = False
-    """The conditions on pods are the model's own, and so no second opinion."""
-    kubernetes: str = ""
-    notes: Sequence[str] = ()
-    known_faults: KnownFaults | None = None
+__all__ = ["Source", "explain", "explain_step"]
 
 
 def explain(cluster: ReferenceCluster, key: Key, source: Source, *, with_fixes: bool = True) -> Explanation:
@@ -70,12 +56,12 @@ def explain_step(objects: Sequence[Object], gates: Gates, kind: str, name: str, 
     subjects = [
         obj
         for obj in objects
-        if (obj["kind"] == kind and name_of(obj) == name and kind in ("Pod", "Reservation"))
+        if (obj["kind"] == kind and name_of(obj) == name and kind in PLACED_KINDS)
         or (obj["kind"] == "Pod" and kind == "ResourceClaim" and name in claim_names(obj))
     ]
     if not subjects:
         return ""
-    ordered = sorted(objects, key=lambda obj: list(KINDS).index(obj["kind"]))
+    ordered = in_dependency_order(objects)
     return str(explain(still_cluster(ordered, gates), key_of(min(subjects, key=is_placed)), source))
 
 
@@ -99,6 +85,9 @@ class _Inquiry:
         answer.scheduler_message = None if self._source.modelled else rejection_of(obj)
         if "deletionTimestamp" in obj["metadata"]:
             self.conclude("ended", "is being deleted, so no scheduler will place it")
+        elif reason := gaps.input_lacks(case, self._source):
+            answer.reasons = [reason]
+            self.conclude("pending", f"is pending, and {reason.summary}")
         elif reasons := held.awaited(case):
             placement = placement_of(case)
             answer.node, answer.reasons = placement.node if placement else None, reasons
@@ -113,6 +102,7 @@ class _Inquiry:
             self._untried(case, finding)
         else:
             answer.notes += case.cluster.unmodelled(case.key)
+            answer.warnings += gaps.doubts(case, self._source)
             self._tried(case)
 
     def _untried(self, case: Case, finding: Finding) -> None:
@@ -157,19 +147,24 @@ class _Inquiry:
             reached += _rejected_by_dra_or_later(case, rejected)
             answer.funnels = request_funnels(case, reached)
             self._warn_of_timeout(case, reached)
+        if (dry.node or dry.preemption) and (reason := gaps.model_lacks(case, answer.scheduler_message)):
+            answer.reasons = [reason]
+            self.conclude("pending", f"is pending, and {reason.summary}")
+            return
+        outcome = None
         if dry.node:
-            self._compare(case, self._fits(case, dry.node))
+            outcome = self._fits(case, dry.node)
         elif dry.preemption:
             answer.reasons = [finding.reason for finding in diagnose(case, rejected)]
             victims = listed(case.named(victim.key) for victim in dry.preemption.victims)
             answer.node = dry.preemption.node_name
             self.conclude("preempting", f'fits on node "{answer.node}" by preempting {victims}')
-            is_under_way = dig(case.object, "status", "nominatedNodeName")
-            self._compare(case, None if is_under_way else f"makes room for it by preempting {victims}")
+            if not dig(case.object, "status", "nominatedNodeName"):
+                outcome = f"makes room for it by preempting {victims}"
         else:
             self._pursue(case, diagnose(case, rejected))
             self.conclude("pending", f"is pending: {_located(answer.reasons[0], len(case.nodes))}")
-            self._compare(case, None)
+        compare(answer, case, self._source, outcome)
 
     def _fits(self, case: Case, node: str) -> str | None:
         """What the model does with it, unless that is to fail after all, while binding."""
@@ -195,32 +190,6 @@ class _Inquiry:
         if self._with_fixes and nodes and PLUGIN_NAME in case.attempt:
             self._answer.warnings += timeout_warnings(case, nodes, self._source.kubernetes)
 
-    def _faults(self) -> Iterable[KnownFault]:
-        return self._source.known_faults(self._source.kubernetes) if self._source.known_faults else ()
-
-    def _compare(self, case: Case, outcome: str | None) -> None:
-        answer, source, real = self._answer, self._source, self._answer.scheduler_message
-        if real is None:
-            scheduler = case.pod.scheduler_name
-            if not source.modelled and scheduler == KOORD_SCHEDULER and not _has_placed(case, scheduler):
-                answer.warnings.append(
-                    f"{scheduler} has written nothing on it and placed no pod. Is it running?"
-                )
-        elif outcome and failed_to_bind(real):
-            answer.warnings.append(
-                "The scheduler found it a node too, and then failed to bind it. It will try again."
-            )
-            answer.known_issues = fitting(case, real, self._faults())
-        elif difference := disagreement(real, answer.model_message or "", outcome):
-            answer.known_issues = fitting(case, real, self._faults())
-            if "timed out" in real:
-                difference += (
-                    " The scheduler gave up its search for devices, where the model finished its own."
-                )
-            elif not answer.known_issues:
-                difference += f" {_STALE}"
-            answer.disagreement = difference
-
 
 def _rejected_by_dra_or_later(case: Case, rejected: Rejections) -> list[NodeInfo]:
     position = [plugin.name for plugin in case.attempt.profile.plugins].index(PLUGIN_NAME)
@@ -234,11 +203,7 @@ def _is_served_by_a_stranger(case: Case) -> bool:
     name = case.pod.scheduler_name
     if case.pod.is_stand_in or name in case.engine.scheduler.profiles:
         return False
-    return rejection_of(case.object) is not None or _has_placed(case, name)
-
-
-def _has_placed(case: Case, scheduler: str) -> bool:
-    return any(pod.scheduler_name == scheduler for pod in case.engine.handle.cache.pods.values())
+    return rejection_of(case.object) is not None or case.has_placed_any(name)
 
 
 def _located(reason: Reason, nodes: int) -> str:

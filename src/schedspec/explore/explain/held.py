@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 
-from schedspec.allocator.usage import allocation_results
 from schedspec.explore.explain.case import Case, Cost, Finding, Remedy
 from schedspec.explore.explain.explanation import Reason
 from schedspec.explore.explain.words import closest, did_you_mean, listed
-from schedspec.kube.objects import Key, Object, dig, key_of
-from schedspec.kube.pods import DEFAULT_SCHEDULER, KOORD_SCHEDULER, claim_names
+from schedspec.explore.pod_claims import REFERENCE_FIELDS
+from schedspec.kube.claims import allocation_results
+from schedspec.kube.objects import dig, key_of
+from schedspec.kube.pods import DEFAULT_SCHEDULER, KOORD_SCHEDULER
 from schedspec.kube.times import format_time, parse_time
 from schedspec.reference.dra.claims import generated_names, is_reserved_for
 from schedspec.reference.dra.conditions import BINDING_TIMEOUT, PENDING, readiness, true_conditions
 from schedspec.reference.status import Status
-
-_REFERENCES = {"resourceClaimName": "ResourceClaim", "resourceClaimTemplateName": "ResourceClaimTemplate"}
 
 
 def unserved(case: Case) -> Finding | None:
@@ -48,57 +47,43 @@ def held(case: Case, status: Status) -> Finding:
 def _missing(case: Case) -> Iterator[Finding]:
     namespace, generated = case.pod.namespace, generated_names(case.object)
     for index, entry in enumerate(case.pod.spec.get("resourceClaims") or ()):
-        for field, kind in _REFERENCES.items():
-            name = entry.get(field)
-            if not name or case.get(kind, name, namespace):
-                continue
-            if case.get("ResourceClaim", generated.get(entry["name"]) or "", namespace):
-                continue
-            keys = case.store.objects[kind]
-            reason = Reason(
-                code="claim-missing", summary=f'there is no {kind} "{name}" in namespace "{namespace}"'
-            )
-            elsewhere = [f'"{key.namespace}"' for key in keys if key.name == name]
-            reason.hints += (
-                [f"There is one of that name in namespace {listed(elsewhere)}."] if elsewhere else []
-            )
-            remedies = []
-            ((other_field, other_kind),) = (pair for pair in _REFERENCES.items() if pair[0] != field)
-            if case.get(other_kind, name, namespace):
-                reason.hints.append(f"There is a {other_kind} of that name, which {other_field} refers to.")
-                change = case.setting(("resourceClaims", index), {"name": entry["name"], other_field: name})
-                remedies.append(Remedy(f'refer to "{name}" by {other_field}', [change], Cost.CORRECTION))
-            elif meant := closest(name, (key.name for key in keys if key.namespace == namespace)):
-                reason.hints += did_you_mean(meant)
-                change = case.setting(("resourceClaims", index, field), meant)
-                remedies.append(Remedy(f'use the {kind} "{meant}"', [change], Cost.CORRECTION))
-            yield Finding(reason, remedies.copy)
+        if not case.get("ResourceClaim", generated.get(entry["name"]) or "", namespace):
+            for field, kind in REFERENCE_FIELDS.items():
+                if entry.get(field) and not case.get(kind, entry[field], namespace):
+                    yield _dangling(case, index, field)
 
 
-def claims_of(case: Case) -> list[Object]:
-    keys = (
-        Key("ResourceClaim", case.key.namespace, name) for name in dict.fromkeys(claim_names(case.pod.pod))
-    )
-    return list(filter(None, map(case.store.get, keys)))
+def _dangling(case: Case, index: int, field: str) -> Finding:
+    """This field of an entry of spec.resourceClaims names what does not exist."""
+    namespace, entry = case.pod.namespace, case.pod.spec["resourceClaims"][index]
+    kind, name, remedies = REFERENCE_FIELDS[field], entry[field], []
+    keys = case.store.objects[kind]
+    reason = Reason(code="claim-missing", summary=f'there is no {kind} "{name}" in namespace "{namespace}"')
+    if elsewhere := [f'"{key.namespace}"' for key in keys if key.name == name]:
+        reason.hints.append(f"There is one of that name in namespace {listed(elsewhere)}.")
+    (other,) = REFERENCE_FIELDS.keys() - {field}
+    if case.get(REFERENCE_FIELDS[other], name, namespace):
+        reason.hints.append(f"There is a {REFERENCE_FIELDS[other]} of that name, which {other} refers to.")
+        change = case.setting(("resourceClaims", index), {"name": entry["name"], other: name})
+        remedies.append(Remedy(f'refer to "{name}" by {other}', [change], Cost.CORRECTION))
+    elif meant := closest(name, (key.name for key in keys if key.namespace == namespace)):
+        reason.hints += did_you_mean(meant)
+        change = case.setting(("resourceClaims", index, field), meant)
+        remedies.append(Remedy(f'use the {kind} "{meant}"', [change], Cost.CORRECTION))
+    return Finding(reason, lambda: remedies)
 
 
 def awaited(case: Case) -> list[Reason]:
     """A reason for each claim that is reserved for the pod and whose devices are not ready."""
     reasons = []
-    for claim in claims_of(case) if case.cluster.gates["DRADeviceBindingConditions"] else ():
+    for claim in case.claims() if case.cluster.gates["DRADeviceBindingConditions"] else ():
         if not is_reserved_for(claim, case.object) or readiness(claim, case.cluster.now()) != PENDING:
             continue
-        lacking = {
-            result["device"]: (result["driver"], conditions)
-            for result in allocation_results(claim)
-            if (
-                conditions := [
-                    each
-                    for each in result.get("bindingConditions") or ()
-                    if each not in true_conditions(claim, result)
-                ]
-            )
-        }
+        lacking = {}
+        for result in allocation_results(claim):
+            met = true_conditions(claim, result)
+            if unmet := [each for each in result.get("bindingConditions") or () if each not in met]:
+                lacking[result["device"]] = result["driver"], unmet
         driver, conditions = next(iter(lacking.values()))
         reason = Reason(
             code="binding-conditions",

@@ -4,22 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from schedspec.allocator.devices import DeviceId, allocated_device
-from schedspec.allocator.usage import allocation_results
 from schedspec.explore.explain.case import Case, Remedy
 from schedspec.explore.explain.evictions import Holder, evictions
 from schedspec.explore.explain.explanation import Reason
 from schedspec.explore.explain.wants import Wants
 from schedspec.explore.explain.words import capped, listed
+from schedspec.explore.pod_claims import claim_keys
+from schedspec.kube.claims import allocation_results, consumers_of
 from schedspec.kube.objects import Key, Object, key_of
-from schedspec.kube.pods import claim_names
-from schedspec.reference.dra.claims import claim_key, has_finalizer, reservations_of
+from schedspec.reference.dra.claims import has_finalizer
 
 _NO_PREEMPTION = "It outranks a holder, but preemption does not free DRA devices."
 
 
 def users_of(case: Case, claim: Object) -> list[Key]:
     """The pods that the claim is reserved for, as far as they are among the objects."""
-    keys = (Key("Pod", claim["metadata"]["namespace"], each["name"]) for each in reservations_of(claim))
+    keys = (Key("Pod", claim["metadata"]["namespace"], each["name"]) for each in consumers_of(claim))
     return [key for key in keys if case.store.get(key)]
 
 
@@ -41,9 +41,7 @@ class Holdings:
         held = {each.id for each in (*wants.view.devices, *consumers) if wants.inventory.usage.holds(each.id)}
         usage, store = wants.inventory.usage, self._case.store
         # Searching every claim is the exception: the node's own pods nearly always account for all.
-        local = {
-            claim_key(each.pod, name) for each in wants.node.pods.values() for name in claim_names(each.pod)
-        }
+        local = {key for each in wants.node.pods.values() for key in claim_keys(each.pod)}
         self._results = _results_on(held, filter(None, map(store.get, sorted(local))))
         if sum(map(len, self._results.values())) < sum(
             usage.exclusive.get(d, 0) + usage.shares.get(d, 0) for d in held
@@ -58,7 +56,7 @@ class Holdings:
                 shares[tuple(users_of(case, case.store.require(key)) or [key])] += contested
         lines = []
         for keys, results in sorted(shares.items(), key=lambda pair: pair[1][0]["device"]):
-            is_idle = keys[0].kind != "Pod" and not reservations_of(case.store.require(keys[0]))
+            is_idle = keys[0].kind != "Pod" and not consumers_of(case.store.require(keys[0]))
             verb, what = "holds" if len(keys) == 1 else "hold", listed(map(_share_text, results))
             lines.append(
                 f"{listed(map(case.named, keys), 2)} {verb} {what}" + ", and no pod uses it" * is_idle

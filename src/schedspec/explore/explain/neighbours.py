@@ -1,18 +1,18 @@
 """Obstacles in where other pods are: topology spread, pod affinity and anti-affinity."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from schedspec.explore.explain.case import Case, Cost, Finding, Remedy
 from schedspec.explore.explain.evictions import evictions
 from schedspec.explore.explain.explanation import Reason
 from schedspec.explore.explain.words import listed, selector_text
-from schedspec.explore.pictures.svg import counted
-from schedspec.kube.objects import dig
+from schedspec.kube.objects import Object, dig
+from schedspec.kube.selectors import REQUIRED
 from schedspec.reference.infos import NodeInfo, PodInfo
 from schedspec.reference.plugins.affinity_terms import Term, terms_of
 from schedspec.reference.status import Status
-
-_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+from schedspec.wording import counted
 
 
 def skewed(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[Finding]:
@@ -38,15 +38,20 @@ def skewed(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[Fi
             )
         else:
             continue
-        place = ("topologySpreadConstraints", case.pod.spec["topologySpreadConstraints"].index(constraint))
-        if label in node.labels:
-            change = case.setting((*place, "maxSkew"), skew)
-            remedy = Remedy(f"raise maxSkew for {label} to {skew}", [change], Cost.CONCESSION)
-        else:
-            remedy = Remedy(f"drop its spread over {label}", [case.setting(place, None)], Cost.CONCESSION)
-        yield Finding(reason, [remedy].copy)
+        yield Finding(reason, partial(_loosening, case, constraint, skew if label in node.labels else None))
         return
     yield Finding(reason)
+
+
+def _loosening(case: Case, constraint: Object, skew: int | None) -> Iterator[Remedy]:
+    """No skew will do for a node that lacks the label."""
+    label = constraint["topologyKey"]
+    place = ("topologySpreadConstraints", case.pod.spec["topologySpreadConstraints"].index(constraint))
+    if skew is None:
+        yield Remedy(f"drop its spread over {label}", [case.setting(place, None)], Cost.CONCESSION)
+    else:
+        change = case.setting((*place, "maxSkew"), skew)
+        yield Remedy(f"raise maxSkew for {label} to {skew}", [change], Cost.CONCESSION)
 
 
 def ill_neighboured(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[Finding]:
@@ -93,8 +98,8 @@ def ill_neighboured(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> It
 
     def remedies() -> Iterator[Remedy]:
         yield from evictions(case, node, [(each.key,) for each in clashes])
-        if field and dig(pod.spec, "affinity", field, _REQUIRED):
-            change = case.setting(("affinity", field, _REQUIRED), None)
+        if field and dig(pod.spec, "affinity", field, REQUIRED):
+            change = case.setting(("affinity", field, REQUIRED), None)
             yield Remedy(f"drop its required {field}", [change], Cost.CONCESSION)
 
     yield Finding(reason, remedies)

@@ -11,13 +11,22 @@ from schedspec.explore.explain.changes import Path, setting
 from schedspec.explore.explain.explanation import Reason
 from schedspec.explore.explain.taints import near_tolerations, toleration_of
 from schedspec.explore.explain.words import closest, did_you_mean, listed, requirement_text
-from schedspec.explore.pictures.svg import counted
+from schedspec.kube.manifests.assumptions import named_nodes
 from schedspec.kube.objects import Object, dig
-from schedspec.kube.selectors import required_node_affinity, term_selects_node, untolerated_taint
+from schedspec.kube.selectors import REQUIRED, required_node_affinity, term_selects_node, untolerated_taint
 from schedspec.reference.infos import NodeInfo
 from schedspec.reference.status import Status
+from schedspec.wording import counted
 
-_AFFINITY = ("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
+_AFFINITY = ("affinity", "nodeAffinity", REQUIRED)
+
+
+def absent(case: Case) -> Finding:
+    reason = Reason(code="no-nodes", summary="there are no nodes")
+    if names := dict.fromkeys(name for each in case.store.all("ResourceSlice") for name in named_nodes(each)):
+        wanted = listed(f'"{name}"' for name in names)
+        reason.hints.append(f"A ResourceSlice makes no Node. Add those that the slices name: {wanted}.")
+    return Finding(reason)
 
 
 def cordoned(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[Finding]:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from schedspec.explore.explain import gaps
 from schedspec.explore.explain.explanation import Explanation, Reason
 from schedspec.explore.explain.words import sentence
-from schedspec.explore.pictures.svg import counted
+from schedspec.wording import counted
 
 _REASONS_SHOWN = 6
 _DETAILED = 3
@@ -51,7 +52,7 @@ def outline(answer: Explanation) -> Iterator[Line]:
         yield Line("heading", "What would let it in (each was run on the model)")
         for fix in answer.fixes:
             yield from (Line("fix", fix.summary), Line("detail", f"It then gets {fix.outcome}."))
-    elif answer.state in ("pending", "held", "ignored"):
+    elif answer.state in ("pending", "held", "ignored") and answer.reasons[0].code not in gaps.CODES:
         yield from (Line("heading", "What would let it in"), Line("point", "No small change was found."))
     if answer.notes:
         yield Line("heading", "Notes")

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from schedspec.explore.explain.explanation import Explanation
 from schedspec.explore.explain.outline import Line, outline
+from schedspec.explore.notebook import block
 
 _GOOD, _BAD, _CAUTION = "#2da44e", "#e5534b", "#d4a72c"
 _ACCENTS = {"placed": _GOOD, "schedulable": _GOOD, "pending": _BAD, "held": _BAD, "ignored": _BAD}
@@ -18,8 +19,7 @@ def page(answer: Explanation) -> str:
     for is_list, group in groupby(outline(answer), lambda line: line.role in ("point", "fix", *_UNDER)):
         lines = list(group)
         parts += [_list(lines)] if is_list else [_block(answer, line) for line in lines]
-    # Without these classes Jupyter reads text between two dollar signs as mathematics.
-    return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:880px;line-height:1.5">{"".join(parts)}</div>'
+    return block("".join(parts), "max-width:880px;line-height:1.5")
 
 
 def _inline(text: str) -> str:

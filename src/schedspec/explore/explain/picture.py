@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from schedspec.explore.explain.explanation import Funnel
 from schedspec.explore.explain.outline import STAGE_LABELS
 from schedspec.explore.explain.text import funnel_title
-from schedspec.explore.pictures.svg import MARGIN, WIDTH, Canvas, Picture, counted
+from schedspec.explore.pictures.svg import MARGIN, WIDTH, Canvas, Picture
+from schedspec.wording import counted
 
 _SHOWN = 6
 _ROW, _BAR_HEIGHT = 23, 15

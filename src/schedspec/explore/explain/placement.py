@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from schedspec.allocator.usage import allocation_results
-from schedspec.explore.device_use import cards_of
+from schedspec.explore.device_use import held_devices
 from schedspec.explore.explain.case import Case
-from schedspec.explore.explain.held import awaited, claims_of
+from schedspec.explore.explain.held import awaited
 from schedspec.explore.explain.words import listed
 from schedspec.kube import koordinator
 from schedspec.kube.objects import dig
@@ -28,8 +27,7 @@ def placement_of(case: Case) -> Placement | None:
         node = counted_on.node_name if counted_on else dig(obj, "status", "nominatedNodeName")
     if not node:
         return None
-    devices = [result["device"] for claim in claims_of(case) for result in allocation_results(claim)]
-    devices += [f"{kind} {share.minor}" for kind, share in cards_of(obj)]
+    devices = held_devices(obj, case.claims())
     source = koordinator.reservation_of(obj)
     parts = [
         f'node "{node}"',

@@ -1,19 +1,18 @@
-"""Koordinator's reservations: why each does or does not serve a pod, and why one has no node itself."""
+"""Koordinator's reservations: why each does or does not serve a pod."""
 
 from collections.abc import Iterator, Sequence
 
 from schedspec.explore.explain.case import Case, Cost, Finding, Remedy, pods_on
-from schedspec.explore.explain.changes import deleting, setting
+from schedspec.explore.explain.changes import setting
 from schedspec.explore.explain.evictions import evictions
 from schedspec.explore.explain.explanation import Reason, ReservationNote
 from schedspec.explore.explain.owners import becoming_owner, owners_text
 from schedspec.explore.explain.resources import lowering
 from schedspec.explore.explain.words import amounts, closest, did_you_mean, listed, selector_text
 from schedspec.kube import koordinator
-from schedspec.kube.objects import Key, Object, annotations_of, labels_of
+from schedspec.kube.objects import Key, Object, annotations_of, key_of, labels_of, name_of
 from schedspec.kube.pods import KOORD_SCHEDULER
 from schedspec.reference.infos import NodeInfo
-from schedspec.reference.koordinator import reserve_pod_plugin
 from schedspec.reference.koordinator.choice import Chooser
 from schedspec.reference.koordinator.owners import is_owner
 from schedspec.reference.koordinator.reservation_plugin import ReservationPlugin
@@ -42,8 +41,7 @@ def reservation_notes(case: Case) -> list[ReservationNote]:
         why = f"is for it, but only {KOORD_SCHEDULER} knows of reservations"
         owned = (each for each in case.store.all("Reservation") if is_owner(each["spec"]["owners"], case.pod))
         return [
-            ReservationNote(each["metadata"]["name"], koordinator.reserved_node(each), False, why)
-            for each in owned
+            ReservationNote(name_of(each), koordinator.reserved_node(each), False, why) for each in owned
         ][:_LISTED]
     return [
         ReservationNote(
@@ -85,26 +83,23 @@ def _why(case: Case, verdict: Verdict) -> str:
             return _misfit(case, reservation, verdict)
         case Stage.NODE_REFUSES:
             return f"has room, but its node refuses the pod: {said}"
-    return "would serve it" + ", but another on its node suits it better" * (
-        verdict.stage is Stage.PASSED_OVER
-    )
+        case Stage.PASSED_OVER:
+            return "would serve it, but another on its node suits it better"
+    return "would serve it"
 
 
 def _mismatch(case: Case, reservation: Object, said: str) -> str:
-    wishes = case.attempt[ReservationPlugin.name].wishes
+    chooser: Chooser = case.attempt[ReservationPlugin.name]
+    wishes = chooser.wishes
     if "name" in said:
         return f'is not the one that the pod names, "{wishes.name}"'
-    if "affinity" in said:
+    if "affinity" in said and wishes.affinity:
         labels = selector_text({"matchLabels": labels_of(reservation)})
         wanted = selector_text({"matchLabels": wishes.affinity.reservation_selector})
         has = f"is labelled {labels}" if labels else "has no labels"
         return f"{has}, where the pod's affinity wants {wanted or 'others'}"
     if "exact" in said:
-        size = (
-            case.attempt[ReservationPlugin.name]
-            .holdings.by_key[Key("Reservation", None, reservation["metadata"]["name"])]
-            .size
-        )
+        size = chooser.holdings.by_key[key_of(reservation)].size
         return f"holds {amounts({name: size.get(name, 0) for name in wishes.exact})}, and the pod wants an exact match"
     return said.replace("had untolerated", "has the untolerated")
 
@@ -162,13 +157,10 @@ def unreserved(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterato
 
 def _towards(case: Case, chooser: Chooser, verdict: Verdict) -> Iterator[Remedy]:
     reservation, name = _reservation(case, verdict), verdict.reservation
-    if (
-        chooser.wishes.name
-        and closest(chooser.wishes.name, [name])
-        and not case.get("Reservation", chooser.wishes.name)
-    ):
+    wanted = chooser.wishes.name
+    if wanted and closest(wanted, [name]) and not case.get("Reservation", wanted):
         affinity = annotations_of(case.object)[koordinator.RESERVATION_AFFINITY].replace(
-            f'"{chooser.wishes.name}"', f'"{name}"'
+            f'"{wanted}"', f'"{name}"'
         )
         change = setting(case.object, ("metadata", "annotations", koordinator.RESERVATION_AFFINITY), affinity)
         yield Remedy(f'name the reservation "{name}"', [change], Cost.CORRECTION)
@@ -181,64 +173,11 @@ def _towards(case: Case, chooser: Chooser, verdict: Verdict) -> Iterator[Remedy]
                 yield Remedy(f'clear spec.{field} of reservation "{name}"', [change], Cost.PERMISSION)
     elif verdict.stage is Stage.NO_FIT and verdict.node:
         node = case.nodes[verdict.node]
-        owners = chooser.holdings.by_key[Key("Reservation", None, name)].owners
+        owners = chooser.holdings.by_key[key_of(reservation)].owners
+        others = [key for key, _ in pods_on(node) if key != key_of(reservation)]
         yield from evictions(
-            case,
-            node,
-            [
-                (key,)
-                for key, _ in sorted(pods_on(node), key=lambda pair: pair[0] not in owners)
-                if key.name != name
-            ],
+            case, node, [(key,) for key in sorted(others, key=lambda key: key not in owners)]
         )
         yield from lowering(
             case, {each: (verdict.left or {}).get(each, 0) for each in _short_of(case, verdict)}
         )
-
-
-def unplaceable(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[Finding]:
-    """What the Reservation plugin has against a Reservation."""
-    node, policy, remedies = nodes[0], koordinator.policy_of(case.object), []
-    reason = Reason(code="pre-allocation", summary=status.message, node=node.name, node_count=len(nodes))
-    if status.message == reserve_pod_plugin.NOT_RESTRICTED:
-        reason.node, reason.summary = (
-            None,
-            f"preAllocation needs the allocatePolicy Restricted, and it has {policy}",
-        )
-        change = setting(case.object, ("spec", "allocatePolicy"), "Restricted")
-        remedies.append(Remedy("set allocatePolicy to Restricted", [change], Cost.CORRECTION))
-    elif status.message == reserve_pod_plugin.POLICY_CONFLICT:
-        keys = [key for key, _ in pods_on(node) if key.kind == "Reservation"]
-        other = koordinator.policy_of(case.store.require(keys[0]))
-        reason.code, reason.holders = "policy-conflict", list(map(case.named, keys))
-        rivals = f"the {other} of {listed(reason.holders)}"
-        reason.summary = f"its allocatePolicy is {policy}, which cannot share a node with {rivals}"
-        change = setting(case.object, ("spec", "allocatePolicy"), None if other == "Default" else other)
-        what = "leave allocatePolicy unset" if other == "Default" else f"set allocatePolicy to {other}"
-        remedies.append(Remedy(what, [change], Cost.PERMISSION))
-        remedies.append(Remedy(f"delete {listed(reason.holders)}", list(map(deleting, keys)), Cost.CLUSTER))
-    elif "pre allocation required" in status.message:
-        reason.summary = (
-            f"it must take in a running pod, and the node has none that fits among {owners_text(case.object)}"
-        )
-        change = setting(case.object, ("metadata", "labels", koordinator.PRE_ALLOCATION_REQUIRED), None)
-        remedies.append(
-            Remedy(f"drop its label {koordinator.PRE_ALLOCATION_REQUIRED}", [change], Cost.CONCESSION)
-        )
-    else:
-        reason.summary = f"it does not fit even with the running pods that it could take in: {status.message}"
-    yield Finding(reason, remedies.copy)
-
-
-def pinned(case: Case, status: Status, nodes: Sequence[NodeInfo]) -> Iterator[Finding]:
-    name = koordinator.template_spec(case.object)["nodeName"]
-    exists = name in case.nodes
-    reason = Reason(
-        code="pinned",
-        summary=f'its template pins it to node "{name}"' + ", which does not exist" * (not exists),
-        node=case.nearest(nodes).name,
-        node_count=len(nodes),
-        hints=[] if exists else did_you_mean(closest(name, case.nodes)),
-    )
-    remedy = Remedy("drop nodeName from its template", [case.setting(("nodeName",), None)], Cost.CONCESSION)
-    yield Finding(reason, [remedy].copy, (-1,))

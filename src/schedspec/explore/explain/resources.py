@@ -8,11 +8,11 @@ from schedspec.explore.explain.evictions import evictions
 from schedspec.explore.explain.explanation import Reason
 from schedspec.explore.explain.owners import becoming_owner, owners_text
 from schedspec.explore.explain.words import amounts, capped, closest, did_you_mean, listed
-from schedspec.explore.pictures.svg import counted
 from schedspec.kube.pods import container_requests
 from schedspec.kube.quantity import format_milli, parse_milli
 from schedspec.reference.infos import NodeInfo, PodInfo
 from schedspec.reference.status import Status
+from schedspec.wording import counted
 
 _COMPARED = 8
 

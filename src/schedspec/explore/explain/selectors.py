@@ -19,8 +19,8 @@ from schedspec.explore.explain.clauses import (
 )
 from schedspec.explore.explain.wants import Wants
 from schedspec.explore.explain.words import listed
-from schedspec.explore.pictures.svg import counted
 from schedspec.kube.objects import name_of
+from schedspec.wording import counted
 
 
 class Culprit(NamedTuple):

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 
 from schedspec.allocator.devices import Device, DeviceId
-from schedspec.allocator.ledger import Ledger
 from schedspec.allocator.outcomes import Funnel, Stage
 from schedspec.allocator.requests import Constraint, Option
 from schedspec.explore.explain import amounts
@@ -14,9 +13,9 @@ from schedspec.explore.explain.selectors import Selection
 from schedspec.explore.explain.taints import DeviceTaints
 from schedspec.explore.explain.wants import Wants
 from schedspec.explore.explain.words import capped, closest, did_you_mean, listed
-from schedspec.explore.pictures.svg import counted
 from schedspec.kube.objects import name_of
 from schedspec.kube.quantity import format_quantity
+from schedspec.wording import counted
 
 STAGES = list(Stage)
 
@@ -41,7 +40,7 @@ class Shortfall:
         """`examined` are the devices that reach the stage, on all the nodes that fall short there."""
         assert funnel.short_at
         self._wants, self._option, self._funnel, self._examined = wants, option, funnel, examined
-        self._ledger = Ledger(wants.inventory, wants.view)
+        self._ledger = wants.ledger()
         self._dropped, self._left = (
             dropped_at(wants, funnel, funnel.short_at),
             len(funnel.survivors[funnel.short_at]),

@@ -1,16 +1,14 @@
 """An explanation for a terminal or a log."""
 
-import re
 from collections.abc import Iterator
 from textwrap import fill
 
 from schedspec.explore.explain.explanation import Explanation, Funnel
 from schedspec.explore.explain.outline import STAGE_LABELS, outline
-from schedspec.explore.pictures.svg import counted
+from schedspec.wording import counted, printable
 
 WIDTH = 100
 _BAR = 24
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _LEADS = {"alert": "! ", "point": "  - ", "detail": "      ", "hint": "      hint: ", "quote": "  "}
 _STYLES = {
     "verdict": "bold",
@@ -36,7 +34,7 @@ def styled_lines(answer: Explanation, width: int = WIDTH) -> Iterator[tuple[str,
             continue
         fixes += role == "fix"
         lead = f"  {fixes}. " if role == "fix" else _LEADS.get(role, "")
-        text = _CONTROLS.sub(" ", text)
+        text = printable(text)
         if role != "verdict":
             hanging = " " * (len(lead) + 2 * (role == "detail"))
             text = fill(
@@ -56,7 +54,7 @@ def funnel_title(funnel: Funnel) -> str:
 
 
 def _funnel(funnel: Funnel) -> Iterator[tuple[str, str]]:
-    yield "\n" + _CONTROLS.sub(" ", funnel_title(funnel)), "bold"
+    yield "\n" + printable(funnel_title(funnel)), "bold"
     yield f"  {'':<19}{'devices':>8}  {'':<{_BAR}}  nodes with enough", "dim"
     most = funnel.stages[0].devices or 1
     for stage in funnel.stages:

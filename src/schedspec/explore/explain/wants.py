@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from schedspec.allocator.inventory import Inventory
+from schedspec.allocator.ledger import Ledger
 from schedspec.allocator.requests import Constraint, Option, Request, claim_requests, read_requests
 from schedspec.allocator.solving import solve
 from schedspec.explore.explain.case import Case, Cost, Remedy
@@ -46,6 +47,18 @@ class Wants:
     @cached_property
     def requests(self) -> list[Request]:
         return read_requests(self.claims, self.inventory.classes, self.inventory.features)
+
+    @property
+    def options(self) -> list[Option]:
+        return [option for request in self.requests for option in request]
+
+    @property
+    def constraints(self) -> list[Constraint]:
+        return list(dict.fromkeys(each for option in self.options for each in option.constraints))
+
+    def ledger(self) -> Ledger:
+        """With nothing picked yet."""
+        return Ledger(self.inventory, self.view)
 
     def fit(self, requests: Sequence[Request], inventory: Inventory | None = None) -> bool:
         return isinstance(solve(requests, inventory or self.inventory, self.view, _EFFORT), list)

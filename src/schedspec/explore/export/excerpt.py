@@ -4,14 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from schedspec.allocator.devices import reaches
 from schedspec.allocator.requests import claim_requests, named_options
-from schedspec.allocator.usage import allocation_results
 from schedspec.explore.explain.case import Case
-from schedspec.explore.explain.held import claims_of
 from schedspec.kube import koordinator
+from schedspec.kube.claims import allocation_results, consumers_of
 from schedspec.kube.objects import Key, Object, dig, key_of, name_of
 from schedspec.kube.pods import KOORD_SCHEDULER, is_finished, node_of
 from schedspec.reference.cluster import ReferenceCluster
-from schedspec.reference.dra.claims import reservations_of
 from schedspec.reference.dra.extended import classes_by_resource
 
 
@@ -21,7 +19,7 @@ class Excerpt:
         self.cluster, self.subject, self.scheduler = cluster, case.object, case.pod.scheduler_name
         self.nodes = [store.require(Key("Node", None, name)) for name in node_names]
         extended = dig(self.subject, "status", "extendedResourceClaimStatus", "resourceClaimName")
-        self.claims = [claim for claim in claims_of(case) if name_of(claim) != extended]
+        self.claims = [claim for claim in case.claims() if name_of(claim) != extended]
         self.classes = _classes_of(case, self.claims)
         has_cards = self.scheduler == KOORD_SCHEDULER and any("/" in name for name in case.pod.requests)
         self.cards = [each for each in store.all("Device") if has_cards and name_of(each) in node_names]
@@ -44,7 +42,7 @@ class Excerpt:
         yield from (
             r for r in store.all("Reservation") if koordinator.reserved_node(r) in (None, *node_names)
         )
-        sharers = {each["uid"] for claim in self.claims for each in reservations_of(claim)}
+        sharers = {each["uid"] for claim in self.claims for each in consumers_of(claim)}
         for pod in store.all("Pod"):
             is_near = node_of(pod) in node_names or pod["metadata"]["uid"] in sharers
             if is_near and node_of(pod) and not is_finished(pod):

@@ -7,6 +7,7 @@ from textwrap import fill, indent
 from schedspec.cluster.admission import confinable
 from schedspec.errors import InputError
 from schedspec.explore.explain.explanation import Explanation
+from schedspec.explore.explain.words import sentence
 from schedspec.explore.export.script import Rehearsal, Script, Step
 from schedspec.kube.objects import Object
 from schedspec.kube.yaml_text import format_yaml
@@ -39,9 +40,10 @@ def feature_text(script: Script, answer: Explanation) -> str:
     body = "\n".join(_lines(steps, arrival=len(script.steps)))
     objects = [obj for step in steps if not step.patched for obj in step.objects]
     tags = [f"@needs:{need}" for need, sign in _NEEDS.items() if re.search(sign, body)]
-    tags += ["@needs:device-taints"] * any(map(_has_device_taints, objects)) + ["@exclusive"] * _is_exclusive(
-        objects
-    )
+    if any(map(_has_device_taints, objects)):
+        tags.append("@needs:device-taints")
+    if _is_exclusive(objects):
+        tags.append("@exclusive")
     story = fill(
         " ".join(answer.verdict.split()),
         104,
@@ -50,9 +52,8 @@ def feature_text(script: Script, answer: Explanation) -> str:
         break_on_hyphens=False,
     )
     heading = f"{' '.join(['@schedspec', *tags])}\nFeature: The case of {word} {name}\n{story}\n"
-    return (
-        f"{heading}\n  Scenario: {outcome[-1][0].upper()}{outcome[-1][1:].partition(' with ')[0]}\n{body}\n"
-    )
+    title = sentence(outcome[-1].partition(" with ")[0])
+    return f"{heading}\n  Scenario: {title}\n{body}\n"
 
 
 def _outcome(rehearsal: Rehearsal, subject: str) -> Iterator[str]:

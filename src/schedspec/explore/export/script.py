@@ -12,9 +12,10 @@ from schedspec.explore.export.excerpt import Excerpt
 from schedspec.explore.export.tidying import Tidier
 from schedspec.kube import koordinator
 from schedspec.kube.builders import CLAIM_FINALIZER
-from schedspec.kube.objects import Key, Object, dig, key_of, merged, name_of
+from schedspec.kube.claims import consumers_of
+from schedspec.kube.objects import Key, Object, annotations_of, dig, key_of, merged, name_of
 from schedspec.kube.pods import DEFAULT_SCHEDULER, claim_names, is_placed, node_of
-from schedspec.kube.selectors import node_name_selector
+from schedspec.kube.selectors import REQUIRED, node_name_selector
 from schedspec.reference.cluster import ReferenceCluster
 
 _NAMESPACE = "default"
@@ -67,20 +68,15 @@ class Script:
     @cached_property
     def steps(self) -> list[Step]:
         """All that comes before the subject. Reservations that have ended go first, while there is room."""
-        kept = {name_of(each) for each in self._reservations}
-        owners = [
-            pod for pod in self._pods if (source := koordinator.reservation_of(pod)) and source.name in kept
-        ]
+        owners = [pod for each in self._reservations for pod in self._owners(name_of(each))]
         running = [self._running(pod) for pod in self._pods if pod not in owners]
         steps = list(map(self._allocation, self._allocated))
-        steps += self._reserving([each for each in self._reservations if koordinator.has_ended(each)], owners)
+        steps += self._reserving([each for each in self._reservations if koordinator.has_ended(each)])
         steps += [Step("these objects", running)] if running else []
         for claim in self._allocated:
             if users := [name_of(pod) for pod in running if self._name(claim) in claim_names(pod)]:
                 steps.append(Step(f'claim "{self._name(claim)}" is reserved for "{", ".join(users)}"'))
-        steps += self._reserving(
-            [each for each in self._reservations if not koordinator.has_ended(each)], owners
-        )
+        steps += self._reserving([each for each in self._reservations if not koordinator.has_ended(each)])
         return [Step("these objects", [*self._tidier.priority_classes.values(), *self._setting]), *steps]
 
     def rehearse(self) -> Rehearsal | None:
@@ -90,7 +86,10 @@ class Script:
         try:
             for step in (*self.steps, Step("", [self.subject])):
                 for obj in step.objects:
-                    cluster.store.patch(step.patched, obj) if step.patched else cluster.create(obj)
+                    if step.patched:
+                        cluster.store.patch(step.patched, obj)
+                    else:
+                        cluster.create(obj)
                     cluster.settle()
                     if obj is not self.subject and _is_stuck(obj, cluster):
                         return None
@@ -106,13 +105,10 @@ class Script:
         return self._tidier.names[key_of(obj)]
 
     def _arriving(self, obj: Object) -> Object:
-        unplaced = {"spec": {"nodeName": None}} if obj["kind"] == "Pod" else {}
-        tidy = merged(self._tidier.tidy(obj), unplaced)
-        notes = tidy["metadata"].get("annotations", {})
-        kept = {key: value for key, value in notes.items() if key != koordinator.DEVICE_ALLOCATED}
-        return merged(
-            merged(tidy, {"metadata": {"annotations": None}}), {"metadata": {"annotations": kept or None}}
-        )
+        tidy = self._tidier.tidy(obj)
+        notes = merged(annotations_of(tidy), {koordinator.DEVICE_ALLOCATED: None})
+        metadata = merged(tidy["metadata"], {"annotations": None}) | ({"annotations": notes} if notes else {})
+        return merged(tidy | {"metadata": metadata}, {"spec": {"nodeName": None}})
 
     def _running(self, pod: Object) -> Object:
         """Of its claims it keeps those that the script has."""
@@ -130,49 +126,38 @@ class Script:
         name = self._name(claim)
         return Step(f'claim "{name}" is patched', [patch], Key("ResourceClaim", _NAMESPACE, name))
 
-    def _reserving(self, reservations: list[Object], owners: list[Object]) -> list[Step]:
-        """Only the scheduler can put a pod in a Reservation, so owners are scheduled again, each to its node."""
+    def _reserving(self, reservations: list[Object]) -> list[Step]:
         steps = []
         for reservation in sorted(reservations, key=lambda each: koordinator.phase_of(each) == "Pending"):
             name, node = name_of(reservation), koordinator.reserved_node(reservation)
-            pinned = merged(
-                self._arriving(reservation),
-                {"spec": {"template": {"spec": {"nodeName": node}}}} if node else {},
-            )
-            steps.append(Step("these objects", [pinned]))
-            steps.append(
-                Step(
-                    f'reservation "{name}" becomes Available'
-                    if node
-                    else f'reservation "{name}" stays pending'
-                )
-            )
-            for pod in (
-                pod for pod in owners if (source := koordinator.reservation_of(pod)) and source.name == name
-            ):
-                required = {
-                    "requiredDuringSchedulingIgnoredDuringExecution": node_name_selector(node_of(pod) or "")
-                }
-                sent = merged(
-                    self._arriving(pod),
-                    {"spec": {"affinity": {"nodeAffinity": required}, "resourceClaims": None}},
-                )
-                sent = merged(
-                    sent,
-                    {
-                        "metadata": {
-                            "annotations": {koordinator.RESERVATION_AFFINITY: json.dumps({"name": name})}
-                        }
-                    },
-                )
-                steps += [
-                    Step("these objects", [sent]),
-                    Step(f'pod "{name_of(sent)}" is bound using reservation "{name}"'),
-                ]
-                steps += [Step(f'reservation "{name}" becomes Succeeded')] * koordinator.is_allocate_once(
-                    reservation
-                )
+            arriving = self._arriving(reservation)
+            if node:
+                arriving = merged(arriving, {"spec": {"template": {"spec": {"nodeName": node}}}})
+            outcome = "becomes Available" if node else "stays pending"
+            steps += [Step("these objects", [arriving]), Step(f'reservation "{name}" {outcome}')]
+            for pod in self._owners(name):
+                steps += self._entering(pod, name)
+                if koordinator.is_allocate_once(reservation):
+                    steps.append(Step(f'reservation "{name}" becomes Succeeded'))
         return steps
+
+    def _owners(self, reservation: str) -> list[Object]:
+        return [
+            pod
+            for pod in self._pods
+            if (source := koordinator.reservation_of(pod)) and source.name == reservation
+        ]
+
+    def _entering(self, pod: Object, reservation: str) -> list[Step]:
+        """Only the scheduler can put a pod in a Reservation, so an owner is scheduled again, to its node."""
+        wish = {koordinator.RESERVATION_AFFINITY: json.dumps({"name": reservation})}
+        affinity = {"nodeAffinity": {REQUIRED: node_name_selector(node_of(pod) or "")}}
+        changes = {"metadata": {"annotations": wish}, "spec": {"affinity": affinity, "resourceClaims": None}}
+        sent = merged(self._arriving(pod), changes)
+        return [
+            Step("these objects", [sent]),
+            Step(f'pod "{name_of(sent)}" is bound using reservation "{reservation}"'),
+        ]
 
 
 def _is_stuck(obj: Object, cluster: ReferenceCluster) -> bool:
@@ -183,4 +168,4 @@ def _is_stuck(obj: Object, cluster: ReferenceCluster) -> bool:
 
 
 def _is_only_for(claim: Object, pod: Object) -> bool:
-    return [each["uid"] for each in dig(claim, "status", "reservedFor") or ()] == [pod["metadata"]["uid"]]
+    return [each["uid"] for each in consumers_of(claim)] == [pod["metadata"]["uid"]]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from schedspec.cluster.narrowing import NOT_READY_TAINTS
 from schedspec.explore.allow_list import allowed
 from schedspec.explore.portable import portable, stand_in_class
 from schedspec.kube import koordinator
@@ -20,7 +21,6 @@ _DEFAULTS = {
     "preemptionPolicy": "PreemptLowerPriority",
     "priority": 0,
 }
-_GIVEN_BY_ADMISSION = {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}
 _MEANINGFUL_WHEN_EMPTY = ("labelSelector", "deviceSelector", "namespaceSelector", "spec")
 _USERS_OWN = ("attributes", "capacity", "counters", "labels", "matchLabels", "nodeSelector", "initContainers")
 
@@ -126,7 +126,7 @@ class Tidier:
         return changes | {
             "resourceClaims": claims,
             "tolerations": [
-                each for each in spec.get("tolerations", ()) if each.get("key") not in _GIVEN_BY_ADMISSION
+                each for each in spec.get("tolerations", ()) if each.get("key") not in NOT_READY_TAINTS
             ],
             **{kind: list(map(_container, spec.get(kind, ()))) for kind in ("containers", "initContainers")},
         }

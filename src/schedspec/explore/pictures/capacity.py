@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from schedspec.explore.pictures.svg import MARGIN, WIDTH, Canvas, Picture, counted
+from schedspec.explore.pictures.svg import MARGIN, WIDTH, Canvas, Picture
 from schedspec.explore.survey import Load
+from schedspec.wording import counted
 
-MOST_ROWS = 12
+_MOST_ROWS = 12
 _MOST_RESOURCES = 3
 _LEFT = 164
 _ROW_HEIGHT = 50
@@ -56,16 +57,16 @@ def _rows(loads: Mapping[str, Load], total: Load) -> list[tuple[str, str, Load]]
     def pods(load: Load) -> str:
         return counted(load.used["pods"] // 1000, "pod")
 
-    if len(loads) <= MOST_ROWS:
+    if len(loads) <= _MOST_ROWS:
         return [(name, pods(load), load) for name, load in loads.items()]
     sizes = defaultdict(list)
     for load in loads.values():
         cpu, memory = (_amount(name, load.allocatable.get(name, 0)) for name in ("cpu", "memory"))
         sizes[f"of {cpu} cpu, {memory}"].append(load)
     groups = sorted(sizes.items(), key=lambda group: -len(group[1]))
-    if len(groups) >= MOST_ROWS:
-        rest = [load for _, members in groups[MOST_ROWS - 2 :] for load in members]
-        groups = [*groups[: MOST_ROWS - 2], ("of other sizes", rest)]
+    if len(groups) >= _MOST_ROWS:
+        rest = [load for _, members in groups[_MOST_ROWS - 2 :] for load in members]
+        groups = [*groups[: _MOST_ROWS - 2], ("of other sizes", rest)]
     rows = [(counted(len(members), "node"), size, _sum(members)) for size, members in groups]
     roomiest = max(loads, key=lambda name: loads[name].free("cpu"))
     everything = [("All nodes", pods(total), total)] * (len(rows) > 1)

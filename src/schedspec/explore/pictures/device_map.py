@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from schedspec.explore.device_use import CARD_DRIVER, STATES, DeviceUse
-from schedspec.explore.pictures.svg import MARGIN, WIDTH, Canvas, Picture, counted, fitted, text_width
-from schedspec.kube.manifests.gaps import some_of
+from schedspec.explore.pictures.svg import MARGIN, WIDTH, Canvas, Picture, fitted, text_width
+from schedspec.wording import counted, some_of
 
-MOST_NODES = 16
-MOST_DEVICES = 256
+_MOST_NODES = 16
+_MOST_DEVICES = 256
 """Beyond either, the map summarises."""
 
 _MOST_GROUPS = 14
@@ -36,7 +36,7 @@ def device_map(devices: Sequence[DeviceUse], pending: Sequence[str] = ()) -> Pic
         "Devices", f"{states['free']:,} of {len(devices):,} free, on {counted(len(by_node), 'node')}"
     )
     y: float = canvas.top
-    if len(by_node) > MOST_NODES or len(devices) > MOST_DEVICES:
+    if len(by_node) > _MOST_NODES or len(devices) > _MOST_DEVICES:
         y = _summary(canvas, y, devices)
     else:
         for node, own in by_node.items():

@@ -1,79 +1,24 @@
-"""The drawing toolkit. Shapes take a style by name, so that every picture looks alike in both themes.
-
-Text:   title, label, strong, muted, inverse (on a `used` shape), good, bad; add "small" or "mono".
-Shapes: used (solid), reserved (hatched), blocked (dotted), broken (crossed), free (outline), panel.
-Lines:  rule (faint), stroke, dashed; good-line, bad-line.
-"""
+"""The drawing toolkit. Shapes and text take a style by name, from `styles`."""
 
 import base64
-import re
 import unicodedata
 from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 from typing import Literal
 
+from schedspec.explore.pictures.styles import DEFINITIONS
+from schedspec.kube.documents import write_whole
+from schedspec.wording import NOT_IN_XML
+
 WIDTH = 880
 MARGIN = 20
 
-_THEMES = {
-    "light": {
-        "paper": "#ffffff",
-        "panel": "#f3f5f8",
-        "ink": "#1f2328",
-        "muted": "#59636e",
-        "rule": "#d1d9e0",
-        "edge": "#818b98",
-        "used": "#1d5fbf",
-        "on_used": "#ffffff",
-        "wash": "#fff6dd",
-        "hatch": "#d9a032",
-        "good": "#1a7f37",
-        "bad": "#cf222e",
-    },
-    "dark": {
-        "paper": "#0d1117",
-        "panel": "#171d26",
-        "ink": "#e6edf3",
-        "muted": "#9ba5b0",
-        "rule": "#30363d",
-        "edge": "#6e7681",
-        "used": "#6cb0ff",
-        "on_used": "#07111f",
-        "wash": "#2b2210",
-        "hatch": "#a87a1c",
-        "good": "#4ac26b",
-        "bad": "#ff7b72",
-    },
-}
-_COLOURS = """
-text{{fill:{ink}}} .muted{{fill:{muted}}} .inverse{{fill:{on_used}}} .good{{fill:{good}}} .bad{{fill:{bad}}}
-.paper{{fill:{paper};stroke:{rule}}} .panel{{fill:{panel}}} .plain{{fill:{paper}}} .used{{fill:{used}}}
-.free{{fill:{paper};stroke:{edge}}} .reserved{{stroke:{hatch}}} .blocked,.broken{{stroke:{edge}}}
-.wash{{fill:{wash}}} .hatch{{stroke:{hatch}}} .dot{{fill:{edge}}} .rule{{stroke:{rule}}}
-.stroke,.dashed{{stroke:{edge}}} .good-line{{stroke:{good}}} .bad-line{{stroke:{bad}}}
-"""
-_SHAPES = """
-text{font:12px system-ui,-apple-system,"Segoe UI",Helvetica,Arial,sans-serif}
-.title{font-size:16px;font-weight:600} .strong{font-weight:600} .small{font-size:11px}
-.mono{font-family:ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace}
-.reserved{fill:url(#hatched)} .blocked{fill:url(#dotted)} .broken{fill:url(#crossed)}
-.dashed{stroke-dasharray:3 3} .good-line,.bad-line{fill:none;stroke-width:2;stroke-linecap:round}
-"""
-_PATTERNS = """
-<pattern id="hatched" width="6" height="6" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">
-<rect class="wash" width="6" height="6"/><path class="hatch" stroke-width="1.6" d="M3 0v6"/></pattern>
-<pattern id="dotted" width="5" height="5" patternUnits="userSpaceOnUse">
-<rect class="panel" width="5" height="5"/><circle class="dot" cx="2.5" cy="2.5" r=".8"/></pattern>
-<pattern id="crossed" width="7" height="7" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">
-<rect class="panel" width="7" height="7"/><path class="stroke" stroke-width=".7" d="M3 0v7M0 3h7"/></pattern>
-"""
 _MARKS = {
     "tick": ("good-line", "m-4 0l3 3l5-7"),
     "cross": ("bad-line", "m-4-4l8 8m0-8l-8 8"),
     "warning": ("bad", "m0-6l6 11h-12z"),
 }
-_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Picture:
@@ -83,7 +28,7 @@ class Picture:
         self.svg, self.title = svg, title
 
     def save(self, path: str | Path) -> None:
-        Path(path).write_text(self.svg, encoding="utf-8")
+        write_whole(Path(path).expanduser(), self.svg.encode())
 
     def html(self) -> str:
         """As an image, which keeps its styles apart from the page's."""
@@ -131,15 +76,15 @@ def fitted(text: str, room: float, style: str = "") -> str:
 
 
 def _safe(text: str) -> str:
-    return escape(_NOT_XML.sub("\ufffd", text))
+    return escape(NOT_IN_XML.sub("\ufffd", text))
 
 
 class Canvas:
-    def __init__(self, title: str, subtitle: str = "", width: int = WIDTH) -> None:
-        self.width, self._title = width, f"{title}: {subtitle}" if subtitle else title
+    def __init__(self, title: str, subtitle: str = "") -> None:
+        self._title = f"{title}: {subtitle}" if subtitle else title
         self._parts: list[str] = []
-        end = self.text(MARGIN, 32, title, "title", room=width - 2 * MARGIN)
-        self.text(end + 12, 32, subtitle, "muted", room=width - end - 12 - MARGIN)
+        end = self.text(MARGIN, 32, title, "title", room=WIDTH - 2 * MARGIN)
+        self.text(end + 12, 32, subtitle, "muted", room=WIDTH - end - 12 - MARGIN)
         self.top = 50
         """Where the room below the heading begins."""
 
@@ -201,17 +146,11 @@ class Canvas:
             x = self.text(x + 26, y, meaning, "muted small") + 16
 
     def picture(self, height: float) -> Picture:
-        light, dark = (_COLOURS.format(**_THEMES[theme]) for theme in ("light", "dark"))
         head = (
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{self.width}" height="{height:.0f}"'
-            f' viewBox="0 0 {self.width} {height:.0f}" role="img"><title>{_safe(self._title)}</title>'
-            f"<style>{_SHAPES}{light}@media (prefers-color-scheme:dark){{{dark}}}</style>"
-            f"<defs>{_PATTERNS}</defs>"
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height:.0f}"'
+            f' viewBox="0 0 {WIDTH} {height:.0f}" role="img"><title>{_safe(self._title)}</title>'
+            f"{DEFINITIONS}"
             # With a ground of its own it stays readable where the page's theme is not the system's.
-            f'<rect class="paper" x=".5" y=".5" width="{self.width - 1}" height="{height - 1:.0f}" rx="8"/>'
+            f'<rect class="paper" x=".5" y=".5" width="{WIDTH - 1}" height="{height - 1:.0f}" rx="8"/>'
         )
         return Picture("\n".join([head, *self._parts, "</svg>\n"]), self._title)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -5,14 +5,14 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from schedspec.allocator.usage import allocation_results
 from schedspec.cluster.evidence import TWIN_SUFFIX
 from schedspec.explore.pictures.svg import MARGIN, WIDTH, Canvas, Picture
 from schedspec.kube import koordinator
+from schedspec.kube.claims import allocation_results
 from schedspec.kube.objects import Change, Object, dig, name_of, revision_of
 from schedspec.kube.pods import is_finished, node_of, rejection_of
 
-MOST_LANES = 5
+_MOST_LANES = 5
 _LANE_KINDS = {"Reservation": "reservation", "ResourceClaim": "claim", "Pod": "pod"}
 _LINE = 17
 _STATE_HEIGHT = 25
@@ -66,7 +66,7 @@ def timeline(title: str, moments: Sequence[Moment], history: Iterable[Change], s
     """Changes up to revision `since` came before the first step."""
     events = _events(moments, history, since)
     changed = list(dict.fromkeys(lane for step in events for lane in step))
-    lanes = changed[:MOST_LANES]
+    lanes = changed[:_MOST_LANES]
     unshown = len(changed) - len(lanes)
     canvas = Canvas(title, f"{unshown:,} more objects changed" if unshown else "")
     pitch = 96 if len(lanes) > 3 else 116

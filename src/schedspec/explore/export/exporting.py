@@ -1,0 +1,74 @@
+"""One pod's case as a small Gherkin scenario, which is tried on the model before it is handed out."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from schedspec.errors import InputError
+from schedspec.explore.explain import gaps
+from schedspec.explore.explain.evictions import fewest
+from schedspec.explore.explain.explaining import Source, explain
+from schedspec.explore.explain.explanation import Explanation
+from schedspec.explore.export.excerpt import Excerpt
+from schedspec.explore.export.feature import feature_text
+from schedspec.explore.export.script import Script
+from schedspec.kube.objects import Key, Object
+from schedspec.reference.cluster import ReferenceCluster
+
+_MOST_NODES = 20
+
+
+def export(cluster: ReferenceCluster, key: Key, source: Source) -> str:
+    answer = explain(cluster, key, source)
+    if answer.state == "ended" or any(reason.code in gaps.CODES for reason in answer.reasons):
+        raise InputError(f"there is nothing to export. {answer.verdict}")
+    for gist in (_gist, _outline):
+        for nodes in _node_sets(cluster, answer):
+            excerpt = Excerpt(cluster, key, nodes)
+            if script := _smallest(excerpt, answer, gist):
+                return feature_text(script, answer)
+    raise InputError(
+        f"its case could not be rebuilt on {_MOST_NODES} nodes or fewer; keep a snapshot instead"
+    )
+
+
+def _node_sets(cluster: ReferenceCluster, answer: Explanation) -> Iterator[list[str]]:
+    every = list(cluster.engine.handle.cache.nodes)
+    named = [
+        answer.node,
+        *(each.node for each in answer.reasons),
+        *(each.node for each in answer.reservations),
+    ]
+    telling = list(dict.fromkeys(name for name in (*named, *every[:1]) if name in every))
+    yield telling[:1]
+    yield telling
+    if len(every) <= _MOST_NODES:
+        yield every
+
+
+def _smallest(
+    excerpt: Excerpt, answer: Explanation, gist: Callable[[Explanation], list[str]]
+) -> Script | None:
+    """With only those pods, claims and Reservations beside it that make a difference."""
+    wanted = gist(answer)[0]
+
+    def reproduces(bystanders: Sequence[Object]) -> bool:
+        replayed = Script(excerpt, bystanders).rehearse()
+        if answer.state == "preempting":
+            return replayed is not None and replayed.answer.state == "placed" and bool(replayed.victims)
+        return replayed is not None and wanted in gist(replayed.answer)
+
+    if reproduces([]):
+        return Script(excerpt, [])
+    needed = fewest(excerpt.bystanders, reproduces)
+    return Script(excerpt, needed) if needed else None
+
+
+def _gist(answer: Explanation) -> list[str]:
+    """What must come out the same. Names may change on the way into one namespace."""
+    if answer.reasons:
+        return [re.sub(r'"[^"]*"', "", reason.summary) for reason in answer.reasons]
+    return [answer.verdict.partition(' node "')[2]]
+
+
+def _outline(answer: Explanation) -> list[str]:
+    return [reason.code for reason in answer.reasons] or ["placed"]
