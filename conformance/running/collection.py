@@ -1,6 +1,7 @@
 """pytest's nodes for a feature file and its scenarios."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -37,12 +38,15 @@ class FeatureFile(pytest.File):
             name = scenario.label.replace("::", ":") or f"line {scenario.line}"
             yield ScenarioItem.from_parent(self, name=name, scenario=scenario, registry=registry, file=self)
 
-    @property
+    @cached_property
+    def is_bundled(self) -> bool:
+        return self.path.resolve().is_relative_to(suite.FOLDER)
+
+    @cached_property
     def public_path(self) -> str:
         """As reports name the file: nothing above the working folder, or above the path that was given."""
-        path = self.path.resolve()
-        if path.is_relative_to(suite.FOLDER):
-            return f"features/{path.relative_to(suite.FOLDER).as_posix()}"
+        if self.is_bundled:
+            return f"features/{self.path.resolve().relative_to(suite.FOLDER).as_posix()}"
         here = self.config.invocation_params.dir
         if self.path.is_relative_to(here) and here != here.parent:
             return self.path.relative_to(here).as_posix()
@@ -50,7 +54,7 @@ class FeatureFile(pytest.File):
         return self.path.relative_to(given[0] if given else self.path.parent).as_posix()
 
     def _read(self) -> list[Scenario]:
-        if self.path.resolve().is_relative_to(suite.FOLDER):
+        if self.is_bundled:
             return suite.bundled_feature(self.path.resolve())
         here = self.config.invocation_params.dir
         return read_feature(

@@ -1,10 +1,12 @@
 """Restates pytest's report on a scenario in our outcomes, and hangs the scenario's record on it."""
 
+from textwrap import indent
+
 import msgspec
 import pytest
 
 from .. import compat
-from ..reporting.records import describe_failure, snapshot_name
+from ..reporting.records import Record, describe_failure, snapshot_name
 from ..reporting.schema import Failure
 from ..run_settings import RunSettings
 from .collection import ScenarioItem
@@ -42,6 +44,8 @@ def _restate_failure(report: pytest.TestReport, item: ScenarioItem, settings: Ru
         report.outcome = "failed"
         report.__dict__.pop("wasxfail", None)
     parts = [describe_failure(result.failure, item.scenario.file)]
+    if item.file.is_bundled:
+        parts.append(_steps_taken(record))  # Its file is deep in the installation.
     if result.known_issue:
         parts.append(f"  This is the known issue {result.known_issue}.")
     if record.objects and report.failed:
@@ -49,6 +53,12 @@ def _restate_failure(report: pytest.TestReport, item: ScenarioItem, settings: Ru
         snapshot.write_text(record.objects, encoding="utf-8")
         parts.append(f"  To explore: schedspec.load({str(snapshot)!r})")
     report.longrepr = "\n\n".join(filter(None, [*parts, report.longreprtext]))
+
+
+def _steps_taken(record: Record) -> str:
+    taken = (step for step in record.steps if step.seconds is not None)
+    lines = (f"{step.text}\n{indent(step.argument, '  ')}".rstrip() for step in taken)
+    return "  The steps so far:\n" + indent("\n".join(lines), "    ")
 
 
 def _last_words(report: pytest.TestReport) -> str:

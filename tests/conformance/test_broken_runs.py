@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from schedspec.cluster.timeouts import TIMEOUTS
+from schedspec.conformance import suite
 from schedspec.targets.session import Session
 from tests.conformance.builders import feature, scenario
 
@@ -35,6 +36,7 @@ def noted(context):
 
 SURVIVORS = """
 from schedspec.errors import TargetError
+from schedspec.conformance import suite
 from schedspec.targets.session import Session
 
 def close(session):
@@ -132,3 +134,13 @@ def test_one_plane_serves_all_workers(project, on_local):
     assert on_local("-n", "2").ret == 0
     first, second = (file.name.rpartition("-")[0] for file in project.path.glob("*.run"))
     assert first == second
+
+
+def test_a_failure_of_the_bundled_suite_shows_the_steps_that_led_to_it(project, on_local):
+    profile = "{plugins: {multiPoint: {disabled: [{name: NodePorts}]}}}"
+    project.write("ports-off.yaml", f"{{kind: KubeSchedulerConfiguration, profiles: [{profile}]}}")
+    result = on_local(str(suite.FOLDER), "-m", "id:FW-PORT-1", "--schedspec-scheduler-config=ports-off.yaml")
+    assert result.ret == 1
+    result.stdout.fnmatch_lines(
+        ["*.feature:*: Then pod *", "*The steps so far:", "    Given a node *", "    When pod *"]
+    )
