@@ -116,3 +116,11 @@ def test_gates_follow_the_release():
     assert parse_gates("A=true, B=False") == {"A": True, "B": False}
     with pytest.raises(InputError, match="Name=true"):
         parse_gates("A")
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [("v1.34.3-eks", Version(1, 34, 3)), ("v0.0.0-master", None), ("latest", None), ("", None)],
+)
+def test_a_version_may_be_unknown(text, found):
+    assert Version.find(text) == found

@@ -5,6 +5,7 @@ import secrets
 import time
 from abc import ABC, abstractmethod
 
+import tenacity
 import yaml
 
 from schedspec.cluster.apiserver import ApiServerCluster
@@ -63,9 +64,15 @@ class PodProgram(ABC):
     def metrics(self) -> str:
         if not self.spec.port or not (pod := self._find()):
             raise InputError(f"this target has no metrics of {self.spec.name!r}")
-        return self.cluster.connection.text_from_pod(
-            self.cluster.path(*key_of(pod)), self.spec.port, "/metrics"
+        # A container counts as running before its program has opened its port and learnt whom to trust.
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(TargetError),
+            stop=tenacity.stop_after_delay(TIMEOUTS.request),
+            wait=tenacity.wait_fixed(0.2),
+            reraise=True,
         )
+        path = self.cluster.path(*key_of(pod))
+        return retrying(self.cluster.connection.text_from_pod, path, self.spec.port, "/metrics")
 
     @abstractmethod
     def _replace(self, gate_flags: list[str], metadata: Object) -> None:
