@@ -86,14 +86,17 @@ class Holding:
         ]
 
     def fullness_with(self, pod: PodInfo) -> int:
-        """Its mean use once the pod is in, so the tightest fit wins. A resource that overflows counts 0."""
+        """Its mean use once the pod is in, so the tightest fit wins.
+
+        A resource that overflows counts 0, and so, as upstream, does a cap on owners.
+        """
         use = add_up((pod.requests, self.used_by(self.owners.values())))
         percentages = [
             MAX_SCORE * use[name] // size
             for name, size in self.size.items()
             if name in use and use[name] <= size
         ]
-        return sum(percentages) // max(1, len(self.size))
+        return sum(percentages) // max(1, len(self.size) + bool(self.most_owners))
 
 
 def _restricted_names(reservation: Object) -> list[str] | None:
