@@ -248,6 +248,27 @@ Feature: Scores that come from a node's load, images and taints
         """
       Then pod "p" is bound to "quiet"
 
+    # An image's pull is divided by the number of all nodes, so other scenarios' nodes would blur it.
+    @id:FW-SCORE-55 @exclusive
+    Scenario: Of two equally large images, the one that more nodes hold pulls harder
+      Given a node "rare":
+        """
+        status: {images: [{names: ["example.com/rare:1"], sizeBytes: 3000000000}]}
+        """
+      And a node "spare" cordoned:
+        """
+        status: {images: [{names: ["example.com/wide:1"], sizeBytes: 3000000000}]}
+        """
+      And a node "wide":
+        """
+        status: {images: [{names: ["example.com/wide:1"], sizeBytes: 3000000000}]}
+        """
+      When pod "p" asks for nothing:
+        """
+        spec: {containers: [{name: one, image: "example.com/rare:1"}, {name: two, image: "example.com/wide:1"}]}
+        """
+      Then pod "p" is bound to "wide"
+
   Rule: Each PreferNoSchedule taint that the pod does not tolerate counts against a node
 
     @id:FW-SCORE-23

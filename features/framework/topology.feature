@@ -167,6 +167,8 @@ Feature: Placing pods by where other pods are
       When pod "db-1" is deleted
       And pod "job" labelled "app=batch" pinned to "west-1" asks for nothing
       Then pod "job" stays pending with "didn't satisfy existing pods anti-affinity rules"
+      When pod "other" labelled "app=batch" pinned to "east-1" asks for nothing
+      Then pod "other" is bound
 
     @id:FW-AFFINITY-12
     Scenario: A running pod that gains the label becomes the partner
@@ -282,6 +284,44 @@ Feature: Placing pods by where other pods are
               - {topologyKey: zone, labelSelector: {matchLabels: {app: db}}}
         """
       Then 2 pods are scheduled and 1 is not
+
+    @id:FW-AFFINITY-20
+    Scenario: A namespace selector sees the labels that a namespace was given
+      Given pod "store" labelled "app=schedspec-store" runs on "west-1" with 4 cpu
+      When pod "web" asks for nothing:
+        """
+        spec:
+          affinity:
+            podAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+              - topologyKey: zone
+                labelSelector: {matchLabels: {app: schedspec-store}}
+                namespaceSelector: {matchLabels: {resource.kubernetes.io/admin-access: "true"}}
+        """
+      Then pod "web" is bound to "west-1"
+
+    @id:FW-AFFINITY-21
+    Scenario: A pod that has gone is no partner for later pods
+      Given pod "db" labelled "app=db" runs on "west-1" with nothing
+      And pod "early" runs with nothing:
+        """
+        spec:
+          affinity:
+            podAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+              - {topologyKey: zone, labelSelector: {matchLabels: {app: db}}}
+        """
+      When pod "db" is deleted
+      And pod "late" asks for nothing:
+        """
+        spec:
+          affinity:
+            podAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+              - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: db}}}
+        """
+      Then pod "late" stays pending with "didn't match pod affinity rules"
+      And pod "early" is untouched
 
   Rule: Topology spread
     Source: Topology spread constraints https://kubernetes.io/docs/concepts/scheduling-eviction/topology-spread-constraints/
@@ -494,3 +534,57 @@ Feature: Placing pods by where other pods are
         """
       Then pod "first" is preempted
       And pod "second" is bound to "east-1"
+
+    @id:FW-SPREAD-16
+    Scenario: Below maxSkew, the fuller domain will do
+      Given pod "busy" runs on "west-1" with 8 cpu
+      When pod "second" labelled "app=web" asks for 1 cpu:
+        """
+        spec:
+          topologySpreadConstraints:
+          - {maxSkew: 3, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}
+        """
+      Then pod "second" is bound
+
+    @id:FW-SPREAD-17
+    Scenario: A domain that one pod's selector ruled out counts again for the next pod
+      Given pod "busy" runs on "west-1" with 8 cpu
+      And pod "second" labelled "app=web" selecting nodes "zone=east" runs with 1 cpu:
+        """
+        spec:
+          topologySpreadConstraints:
+          - {maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}
+        """
+      When pod "third" labelled "app=web" asks for 1 cpu:
+        """
+        spec:
+          topologySpreadConstraints:
+          - {maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}
+        """
+      Then pod "third" stays pending with "didn't match pod topology spread constraints"
+
+    @id:FW-SPREAD-18
+    Scenario: With nodeTaintsPolicy Honor, a tainted domain counts only for a pod that tolerates it
+      Given pod "busy" runs on "west-1" with 8 cpu
+      And node "west-1" becomes tainted "repair:NoSchedule"
+      And pod "second" labelled "app=web" runs with 1 cpu:
+        """
+        spec:
+          topologySpreadConstraints:
+          - maxSkew: 1
+            topologyKey: zone
+            whenUnsatisfiable: DoNotSchedule
+            labelSelector: {matchLabels: {app: web}}
+            nodeTaintsPolicy: Honor
+        """
+      When pod "third" labelled "app=web" tolerating "repair" asks for 1 cpu:
+        """
+        spec:
+          topologySpreadConstraints:
+          - maxSkew: 1
+            topologyKey: zone
+            whenUnsatisfiable: DoNotSchedule
+            labelSelector: {matchLabels: {app: web}}
+            nodeTaintsPolicy: Honor
+        """
+      Then pod "third" stays pending with "didn't match pod topology spread constraints"

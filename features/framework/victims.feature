@@ -236,3 +236,150 @@ Feature: Which pods preemption takes, and when it does not try
     And pod "low" with priority 1 runs on "last" with 4 cpu
     When pod "high" with priority 10 asks for 4 cpu
     Then pod "high" is bound to "last"
+
+  @id:FW-PREEMPT-26
+  Scenario Outline: More victims do less harm only at the lowest of priorities
+    Given a node "other" with 4 cpu
+    And pod "a" runs on "worker" with 2 cpu
+    And pod "b" runs on "worker" with 2 cpu
+    And pod "c" runs on "other" with 2 cpu
+    And pod "d" with priority <priority> runs on "other" with 1 cpu
+    And pod "e" with priority <priority> runs on "other" with 1 cpu
+    When pod "high" with priority 10 asks for 4 cpu
+    Then pod "high" is bound to "<node>"
+
+    Examples:
+      | priority    | node   |
+      | -900000000  | worker |
+      | -1200000000 | other  |
+
+  @id:FW-PREEMPT-27
+  Scenario: A preemptor keeps its nomination, and looks no further, while a lower pod there is being preempted
+    Given a node "other" with 4 cpu
+    And pod "cheap" with priority 1 runs on "other" with 4 cpu
+    And pod "ending" with priority 5 runs on "worker" with 4 cpu:
+      """
+      spec: {terminationGracePeriodSeconds: 300}
+      """
+    And pod "ending" is patched:
+      """
+      status: {conditions: [{type: DisruptionTarget, status: "True", reason: PreemptionByScheduler}]}
+      """
+    And pod "ending" is deleted
+    And pod "high" with priority 10 asks for 4 cpu:
+      """
+      spec: {schedulingGates: [{name: example.com/wait}]}
+      """
+    And pod "high" is patched:
+      """
+      status: {nominatedNodeName: worker}
+      """
+    When pod "high" is patched:
+      """
+      spec: {schedulingGates: null}
+      """
+    Then pod "high" is rejected with "not eligible due to a terminating pod on the nominated node"
+    And pod "cheap" is untouched
+    And pod "high" has:
+      """
+      status: {nominatedNodeName: worker}
+      """
+
+  @id:FW-PREEMPT-28
+  Scenario Outline: A preemptor does not wait for a victim that it does not outrank
+    Given a node "other" with 4 cpu
+    And pod "cheap" with priority 1 runs on "other" with 4 cpu
+    And pod "ending" with priority <priority> runs on "worker" with 4 cpu:
+      """
+      spec: {terminationGracePeriodSeconds: 300}
+      """
+    And pod "ending" is patched:
+      """
+      status: {conditions: [{type: DisruptionTarget, status: "True", reason: PreemptionByScheduler}]}
+      """
+    And pod "ending" is deleted
+    And pod "high" with priority 10 asks for 4 cpu:
+      """
+      spec: {schedulingGates: [{name: example.com/wait}]}
+      """
+    And pod "high" is patched:
+      """
+      status: {nominatedNodeName: worker}
+      """
+    When pod "high" is patched:
+      """
+      spec: {schedulingGates: null}
+      """
+    Then pod "cheap" is preempted
+
+    Examples:
+      | priority |
+      | 10       |
+      | 20       |
+
+  @id:FW-PREEMPT-29
+  Scenario: A preemptor leaves alone the nominations of pods that it does not outrank
+    Given pod "low" with priority 1 runs with 4 cpu
+    And pod "peer" with priority 5 asks for 1 cpu:
+      """
+      spec: {schedulingGates: [{name: example.com/wait}]}
+      """
+    And pod "top" with priority 10 asks for 1 cpu:
+      """
+      spec: {schedulingGates: [{name: example.com/wait}]}
+      """
+    And pod "peer" is patched:
+      """
+      status: {nominatedNodeName: worker}
+      """
+    And pod "top" is patched:
+      """
+      status: {nominatedNodeName: worker}
+      """
+    When pod "middle" with priority 5 asks for 2 cpu
+    Then pod "low" is preempted
+    And pod "middle" is bound
+    And pod "peer" is untouched
+    And pod "top" is untouched
+
+  @id:FW-PREEMPT-30
+  Scenario: A victim on one node does not clear its domain for another node
+    Given node "worker" becomes labelled "zone=east"
+    And a node "other" with 4 cpu labelled "zone=east"
+    And pod "db" labelled "app=db" with priority 5 runs on "worker" with 4 cpu
+    And pod "low" with priority 1 runs on "other" with 4 cpu
+    When pod "high" with priority 10 asks for 4 cpu:
+      """
+      spec:
+        affinity:
+          podAntiAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+            - {topologyKey: zone, labelSelector: {matchLabels: {app: db}}}
+      """
+    Then pod "high" is bound to "worker"
+    And pod "low" is untouched
+
+  @id:FW-PREEMPT-31
+  Scenario: A nominated pod's anti-affinity already binds a pod that has required terms too
+    Given pod "low" with priority 1 runs with 4 cpu:
+      """
+      spec: {terminationGracePeriodSeconds: 300}
+      """
+    When pod "high" with priority 10 asks for 4 cpu:
+      """
+      spec:
+        affinity:
+          podAntiAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+            - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: batch}}}
+      """
+    Then pod "high" is nominated to "worker"
+    When pod "job" labelled "app=batch" asks for nothing:
+      """
+      spec:
+        affinity:
+          podAntiAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+            - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: batch}}}
+      """
+    Then pod "job" stays pending with "didn't satisfy existing pods anti-affinity rules"

@@ -175,6 +175,17 @@ Feature: Pods that choose their reservation
       When pod "a" labelled "app=web" requiring reservation "slot" asks for 1 cpu
       Then pod "a" is bound using reservation "slot"
 
+    @id:RSV-DETAIL-16
+    Scenario: Naming a reservation overrides the pod's own selector
+      Given an available reservation "slot" of 4 cpu for pods labelled "app=web" with labels "tier=silver"
+      When pod "a" labelled "app=web" asks for 1 cpu:
+        """
+        metadata:
+          annotations:
+            scheduling.koordinator.sh/reservation-affinity: '{"name": "slot", "reservationSelector": {"tier": "gold"}}'
+        """
+      Then pod "a" is bound using reservation "slot"
+
   Rule: A pod may ask for a reservation of exactly its size
 
     @id:RSV-EXACT-1

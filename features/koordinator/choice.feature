@@ -64,6 +64,13 @@ Feature: Choosing among reservations
       When pod "a" labelled "app=web" asks for 2 cpu
       Then pod "a" is bound using reservation "second"
 
+    @id:RSV-CHOICE-28
+    Scenario: A cap on owners counts in the mean as a resource that is never used
+      Given an available Restricted reservation "capped" of 2 cpu and 5 pods for pods labelled "app=web"
+      And an available Restricted reservation "plain" of 3 cpu for pods labelled "app=web"
+      When pod "a" labelled "app=web" asks for 2 cpu
+      Then pod "a" is bound using reservation "plain"
+
   Rule: Across nodes
 
     Background:
@@ -172,7 +179,7 @@ Feature: Choosing among reservations
     @id:RSV-CHOICE-23
     Scenario: Any order beats none, on another node too
       Given an available reservation "snug" of 2 cpu for pods labelled "app=web" on "roomy"
-      And an available reservation "ordered" of 8 cpu for pods labelled "app=web" on "small" with order 4000000000000000000
+      And an available reservation "ordered" of 8 cpu for pods labelled "app=web" on "small" with order 9000000000000000000
       When pod "a" labelled "app=web" asks for 2 cpu
       Then pod "a" is bound to "small" using reservation "ordered"
 
@@ -190,6 +197,25 @@ Feature: Choosing among reservations
       And pod "first" labelled "app=web" runs with 1 cpu and 2Gi memory
       When pod "a" labelled "app=web" requiring reservation "slot" asks for 1 cpu and 1536Mi memory
       Then pod "a" stays pending with "Insufficient memory, requested: 1610612736, used: 2147483648, capacity: 3221225472"
+
+    @id:RSV-CHOICE-29
+    Scenario Outline: A reservation that the pod would overflow leaves the choice of node to the load
+      Given an available reservation "slot" of 1 cpu for pods labelled "app=web" on "<host>"
+      When pod "a" labelled "app=web" asks for 6 cpu
+      Then pod "a" is bound to "roomy"
+
+      Examples:
+        | host  |
+        | small |
+        | roomy |
+
+    @id:RSV-CHOICE-30
+    Scenario: A pod is told of a reservation that came after its like was refused
+      Given an available Restricted reservation "first" of 1 cpu for pods labelled "app=web"
+      When pod "a" labelled "app=web" requiring a reservation asks for 2 cpu
+      Then pod "a" stays pending with "1 Reservation(s) matched owner total"
+      When an available Restricted reservation "second" of 1 cpu for pods labelled "app=web" is added
+      Then pod "a" stays pending with "2 Reservation(s) matched owner total"
 
   Rule: Among many nodes
 
@@ -239,6 +265,15 @@ Feature: Choosing among reservations
       And pod "c" labelled "app=db, team=shop" requiring a reservation asks for 8 cpu
       Then pod "b" is bound using reservation "shop"
       And pod "c" is bound using reservation "db"
+
+    @id:RSV-PREALLOC-17
+    Scenario: Pre-allocating reservations that differ only in their owners each go to their own pod
+      Given pod "a" labelled "app=a" runs on "n1" with 6 cpu
+      And pod "b" labelled "app=b" runs on "n9" with 6 cpu
+      When an available pre-allocating Restricted reusable reservation "for-a" of 8 cpu for pods labelled "app=a" is added
+      And an available pre-allocating Restricted reusable reservation "for-b" of 8 cpu for pods labelled "app=b" is added
+      Then reservation "for-a" is used by "a"
+      And reservation "for-b" is used by "b"
 
     @id:DEV-CHOICE-4
     Scenario: A card that has recovered is found again

@@ -68,6 +68,41 @@ Feature: Which card a pod gets
       When pod "a" asks for 4Gi koordinator.sh/gpu-memory
       Then pod "a" is given gpu card "1"
 
+    @id:DEV-CHOICE-11
+    Scenario: Topology plays no part in the choice of an RDMA device or an FPGA
+      Given node "worker" has cards:
+        | type | numa | pcie |
+        | rdma | 0    | a    |
+        | rdma | 1    | b    |
+        | fpga | 0    | a    |
+        | fpga | 1    | b    |
+      And pod "a" runs with 30 koordinator.sh/rdma and 30 koordinator.sh/fpga
+      When pod "b" asks for 30 koordinator.sh/rdma and 30 koordinator.sh/fpga
+      Then pod "b" is off the cards of pod "a"
+
+    @id:DEV-CHOICE-12
+    Scenario Outline: A card that the pod would fill earns its reservation nothing, so the tighter fit wins
+      Given node "worker" has 2 rdma cards
+      And pod "earlier" runs with 100 koordinator.sh/rdma
+      And an available Restricted reservation "card" of 4 cpu and 100 koordinator.sh/rdma for pods labelled "app=web"
+      And an available Restricted reservation "cpu" of <cpu> cpu for pods labelled "app=web"
+      And pod "earlier" is deleted
+      When pod "a" labelled "app=web" asks for 1 cpu and 100 koordinator.sh/rdma
+      Then pod "a" is bound using reservation "<winner>"
+
+      Examples:
+        | cpu | winner |
+        | 1   | cpu    |
+        | 4   | card   |
+
+    @id:DEV-CHOICE-13
+    Scenario: A node with no Device gets no points from DeviceShare
+      Given a node "plain" with 100 koordinator.sh/rdma
+      And node "worker" has 1 rdma card
+      And pod "tenant" runs on "plain" with 3 cpu and 24Gi memory
+      When pod "a" asks for 100 koordinator.sh/rdma
+      Then pod "a" is bound to "worker"
+
   Rule: With topology, a pod's GPUs are as close together as they can be
     Source: the GPU allocator, https://github.com/koordinator-sh/koordinator/blob/v1.8.0/pkg/scheduler/plugins/deviceshare/allocator_gpu.go
 
@@ -120,3 +155,17 @@ Feature: Which card a pod gets
     Scenario: Shares of several cards take no account of topology
       When pod "a" asks for 2 koordinator.sh/gpu.shared and 100 koordinator.sh/gpu-memory-ratio
       Then pod "a" is given gpu cards "0, 1"
+
+    @id:DEV-TOPOLOGY-6
+    Scenario: Of two switches that are in use, a share goes to the one with an untouched card
+      Given pod "old" asks for nothing:
+        """
+        metadata:
+          annotations:
+            scheduling.koordinator.sh/device-allocated: >
+              {"gpu": [{"minor": 1, "resources": {"koordinator.sh/gpu-memory-ratio": "25", "koordinator.sh/gpu-memory": "4Gi"}},
+                       {"minor": 2, "resources": {"koordinator.sh/gpu-memory-ratio": "25", "koordinator.sh/gpu-memory": "4Gi"}}]}
+        spec: {nodeName: worker}
+        """
+      When pod "a" asks for 30 koordinator.sh/gpu
+      Then pod "a" is given gpu card "4"

@@ -50,6 +50,12 @@ Feature: Reserved host ports
     When pod "stranger" with host port 8080 asks for 1 cpu
     Then pod "stranger" stays pending with "didn't have free ports"
 
+  @id:RSV-DETAIL-19
+  Scenario: A reservation may hold a port and no resource, for a pod that requires it
+    Given an available reusable reservation "port" of 0 cpu for pods labelled "app=web" with host port 8080
+    When pod "a" labelled "app=web" with host port 8080 requiring a reservation asks for 1 cpu
+    Then pod "a" is bound using reservation "port"
+
   @id:RSV-SAFETY-4
   Scenario: A port stays with its owner once the reservation has succeeded
     Source: docs/faults/koordinator-host-port.md, and Koordinator issue 1247,

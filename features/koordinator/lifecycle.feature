@@ -152,6 +152,41 @@ Feature: Placing a reservation, and what it keeps from others
         """
       Then reservation "slot" becomes Available
 
+    @id:RSV-DETAIL-17
+    Scenario: A placed reservation keeps its size when its template changes
+      Given a node "worker" with 8 cpu
+      And an available reusable Restricted reservation "pool" of 4 cpu for pods labelled "app=web":
+        """
+        spec: {template: {spec: {schedulerName: koord-scheduler}}}
+        """
+      When reservation "pool" is patched:
+        """
+        spec: {template: {spec: {containers: [{name: main, image: main, resources: {requests: {cpu: "1"}}}]}}}
+        """
+      And pod "stranger" asks for 5 cpu
+      Then pod "stranger" stays pending with "Insufficient cpu"
+
+    @id:RSV-DETAIL-18
+    Scenario: A second refusal changes the message, and not the time since which the reservation is unscheduled
+      Given a node "worker" with 4 cpu
+      When a reservation "slot" of 5 cpu for pods labelled "app=web" is added
+      Then reservation "slot" stays pending with "Insufficient cpu"
+      When reservation "slot" is patched:
+        """
+        status:
+          conditions:
+            - {type: Scheduled, status: "False", reason: Unschedulable, lastTransitionTime: "2020-01-01T00:00:00Z"}
+        """
+      And reservation "slot" is patched:
+        """
+        spec: {template: {spec: {containers: [{name: main, image: main, resources: {requests: {memory: 1Ti}}}]}}}
+        """
+      Then reservation "slot" is rejected with "Insufficient memory"
+      And reservation "slot" has:
+        """
+        status: {conditions: [{type: Scheduled, lastTransitionTime: "2020-01-01T00:00:00Z"}]}
+        """
+
     @id:RSV-LIFE-11
     Scenario: A reservation that is deleted while pending is not placed later
       Given a node "worker" with 4 cpu
@@ -206,7 +241,7 @@ Feature: Placing a reservation, and what it keeps from others
       Given an available reservation "slot" of 5 cpu for pods labelled "app=web"
       When pod "large" asks for 3001m cpu
       Then pod "large" stays pending with "Insufficient cpu"
-      When pod "exact" asks for 3 cpu
+      When pod "exact" asks for 3 cpu and 64Gi memory
       Then pod "exact" is bound without a reservation
 
     @id:RSV-HOLD-3

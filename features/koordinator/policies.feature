@@ -54,7 +54,7 @@ Feature: Allocate policies
 
       Given an available reusable Aligned reservation "pool" of 4 cpu for pods labelled "app=web"
       And pod "owner" labelled "app=web" runs with 6 cpu
-      When pod "stranger" asks for 4 cpu
+      When pod "stranger" asks for 2001m cpu
       Then pod "stranger" stays pending with "Insufficient cpu"
 
   Rule: Under Restricted, owners together get no more of a resource than is reserved
@@ -79,6 +79,7 @@ Feature: Allocate policies
       Given an available reusable Restricted reservation "pool" of 3 cpu for pods labelled "app=web"
       When pod "a" labelled "app=web" asks for 6 cpu
       Then pod "a" stays pending with "Insufficient cpu by node"
+      And pod "a" stays pending with "1 Reservation(s) matched owner total"
 
     @id:RSV-POLICY-9
     Scenario: A resource that is not reserved comes from the node

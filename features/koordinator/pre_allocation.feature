@@ -116,3 +116,25 @@ Feature: Reservations that are placed over running pods
       spec: {preAllocationPolicy: {enableMultiple: true}}
       """
     Then reservation "pool" stays pending with "Insufficient cpu by node"
+
+  @id:RSV-PREALLOC-18
+  Scenario: A pod that no longer fits is passed over for a smaller one
+    Given pod "a" labelled "app=web" runs with 3 cpu
+    And pod "b" labelled "app=web" runs with 2500m cpu
+    And pod "c" labelled "app=web" runs with 2 cpu
+    When a reusable Restricted pre-allocating reservation "pool" of 5 cpu for pods labelled "app=web" is added:
+      """
+      spec: {preAllocationPolicy: {enableMultiple: true}}
+      """
+    Then reservation "pool" is used by "a, c" for 5 cpu
+
+  @id:RSV-PREALLOC-19
+  Scenario: A pod whose affinity cannot be read is not taken in
+    Given pod "a" labelled "app=web" runs with 2 cpu
+    And pod "a" is patched:
+      """
+      metadata: {annotations: {scheduling.koordinator.sh/reservation-affinity: garbled}}
+      """
+    When an available reusable Restricted pre-allocating reservation "pool" of 4 cpu for pods labelled "app=web" is added
+    Then pod "a" is bound without a reservation
+    And reservation "pool" is used by no pod

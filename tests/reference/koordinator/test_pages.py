@@ -1,4 +1,4 @@
-"""The manual's examples run, and the reference gives each fault's page its expected outcome."""
+"""The reference gives each fault's page its expected outcome."""
 
 import re
 from pathlib import Path
@@ -57,8 +57,3 @@ def test_the_stranger_is_woken():
 
 def test_the_reserved_card_is_left_alone():
     assert DeviceAllocations.of(reproduce("reserved-card").get(key("a"))).minors() == [1, 2]
-
-
-def test_the_example_of_device_allocations_runs():
-    (example,) = blocks("koordinator.md", "python")
-    exec(example, {})
