@@ -254,6 +254,19 @@ def test_restricted_reservation_overdrawn():
     assert story.broken() == "reservation-overdrawn"
 
 
+@pytest.mark.parametrize("cpu", ["1", "8"])
+def test_a_placed_reservation_keeps_its_size_when_its_template_changes(cpu):
+    story = Story()
+    story.reserve("r", 4, allocatePolicy="Restricted")
+    template = {"spec": builders.pod("r", {"cpu": cpu})["spec"]}
+    story.patch("Reservation", "r", {"spec": {"template": template}, "status": {"allocatable": {"cpu": "4"}}})
+    story.place("stranger", 4)
+    story.place("a", 4, "r")
+    assert story.broken() is None
+    story.place("b", 1, "r")
+    assert story.broken() == "reservation-overdrawn"
+
+
 def test_a_reserved_host_port_passes_to_one_owner():
     story = Story()
     story.reserve("r", 1, template={"spec": {"containers": port(8080)}})

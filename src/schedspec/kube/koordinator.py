@@ -6,6 +6,7 @@ import msgspec
 
 from schedspec.errors import InputError
 from schedspec.kube.objects import Object, annotations_of, dig, merged, name_of
+from schedspec.kube.pods import Resources, parse_resources, pod_requests
 
 _SCHEDULING = "scheduling.koordinator.sh/"
 
@@ -110,6 +111,12 @@ def template_spec(reservation: Object) -> Object:
         if spec.get(kind)
     }
     return merged(spec, {**containers, "hostNetwork": None})
+
+
+def reserved_size(reservation: Object) -> Resources:
+    """Once it is placed, its status says: a later change of its template changes nothing."""
+    placed = parse_resources(dig(reservation, "status", "allocatable"))
+    return placed or pod_requests(template_spec(reservation))
 
 
 def owner_names(reservation: Object) -> list[str]:

@@ -109,7 +109,7 @@ def _of_koordinator(objects: Sequence[Object], asking: Sequence[Object]) -> Iter
 
     def spills(reservation: Object) -> bool:
         inside = [pod for pod, name in owners if name == name_of(reservation)]
-        size, shares = pod_requests(pod_spec(reservation)), card_shares(reservation)
+        size, shares = koord.reserved_size(reservation), card_shares(reservation)
         used = sum((Counter(pod_requests(pod["spec"])) for pod in inside), Counter[str]())
         used.update(sum(map(card_shares, inside), Counter[str]()))
         return any(used[name] > amount for name, amount in {**size, **shares}.items())

@@ -110,7 +110,7 @@ def _reuse(pod: Object, others: list[Object], reservation: Object) -> Iterator[I
 def _spill(pod: Object, others: list[Object], reservation: Object) -> Iterator[InvariantBroken]:
     if koord.policy_of(reservation) != "Restricted":
         return
-    size = pod_requests(pod_spec(reservation))
+    size = koord.reserved_size(reservation)
     try:
         narrowed = dig(koord.json_annotation(reservation, koord.RESTRICTED_OPTIONS), "resources") or ()
     except InputError:
@@ -136,7 +136,8 @@ def _requests(obj: Object) -> Counter[str]:
     """Extended resources that DRA supplies take nothing from the node's allocatable."""
     mappings = dig(obj, "status", "extendedResourceClaimStatus", "requestMappings") or ()
     from_dra = {mapping["resourceName"] for mapping in mappings}
-    requests = {name: amount for name, amount in pod_requests(pod_spec(obj)).items() if name not in from_dra}
+    asked = pod_requests(obj["spec"]) if obj["kind"] == "Pod" else koord.reserved_size(obj)
+    requests = {name: amount for name, amount in asked.items() if name not in from_dra}
     return Counter({**_renamed(requests), "pods": 1000})
 
 
