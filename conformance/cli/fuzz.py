@@ -12,6 +12,7 @@ import typer
 
 from schedspec.errors import InputError
 from schedspec.targets.settings import TargetSettings
+from schedspec.wording import counted
 
 from .options import target_options
 
@@ -131,7 +132,8 @@ def _playable(families: list[str], capabilities: "Capabilities") -> list[str]:
 
 
 def _brief(tally: "Tally") -> str:
-    return f"{tally.cases} cases, {tally.known.total()} known differences, {len(tally.findings)} findings"
+    counts = {"case": tally.cases, "known difference": tally.known.total(), "finding": len(tally.findings)}
+    return ", ".join(counted(number, noun) for noun, number in counts.items())
 
 
 def _summary(tally: "Tally", families: set[str], capabilities: "Capabilities", seed: int) -> str:
@@ -142,7 +144,7 @@ def _summary(tally: "Tally", families: set[str], capabilities: "Capabilities", s
         "placements agreed": tally.placed,
         "refusals agreed": tally.refused,
         **{f"known issue {issue}": times for issue, times in sorted(tally.known.items())},
-        **{f"cases like {file}": times for file, times in tally.findings.items()},
+        **{f"like {file}": times for file, times in tally.findings.items()},
         "differences that did not come again": tally.not_repeated,
         "cases that could not be played": tally.unplayable,
         "crashes": tally.crashes,
