@@ -14,9 +14,9 @@ from schedspec.kube.validation.schema import ListOf, Mode, Rule, Scalar, Schema
 
 MAX_EMBEDDED_BYTES = 10 * 1024
 
-_LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
-_SUBDOMAIN = rf"{_LABEL}(?:\.{_LABEL})*"
-_WORD = r"[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?"
+LABEL_PATTERN = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
+SUBDOMAIN_PATTERN = rf"{LABEL_PATTERN}(?:\.{LABEL_PATTERN})*"
+WORD_PATTERN = r"[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?"
 _NUMBER = r"(?:0|[1-9]\d*)"
 _PRERELEASE = rf"(?:{_NUMBER}|\d*[a-zA-Z-][0-9a-zA-Z-]*)"
 _SUBDOMAIN_RULE = (
@@ -129,13 +129,15 @@ _EXPRESSION_TEXT = Scalar(str, up_to(MAX_EMBEDDED_BYTES))
 DNS_LABEL = Scalar(
     str,
     _name_up_to(63),
-    matching(_LABEL, "a lowercase RFC 1123 label must consist of lower case alphanumeric characters or '-'"),
+    matching(
+        LABEL_PATTERN, "a lowercase RFC 1123 label must consist of lower case alphanumeric characters or '-'"
+    ),
 )
-SUBDOMAIN = Scalar(str, _name_up_to(253), matching(_SUBDOMAIN, _SUBDOMAIN_RULE))
+SUBDOMAIN = Scalar(str, _name_up_to(253), matching(SUBDOMAIN_PATTERN, _SUBDOMAIN_RULE))
 LABEL_KEY = Scalar(
     str,
     matching(
-        rf"(?:(?=[^/]{{1,253}}/){_SUBDOMAIN}/)?{_WORD}",
+        rf"(?:(?=[^/]{{1,253}}/){SUBDOMAIN_PATTERN}/)?{WORD_PATTERN}",
         "name part must consist of alphanumeric characters, '-', '_' or '.', at most 63 of them,"
         " after an optional DNS subdomain and '/'",
     ),
@@ -144,12 +146,12 @@ LABEL_VALUE = Scalar(
     str,
     _name_up_to(63),
     matching(
-        f"(?:{_WORD})?",
+        f"(?:{WORD_PATTERN})?",
         "a valid label must be an empty string or consist of alphanumeric characters, '-', '_' or '.'",
     ),
 )
-DRIVER = Scalar(str, up_to(63), matching(f"(?i){_SUBDOMAIN}", _SUBDOMAIN_RULE))
-POOL = Scalar(str, up_to(253), matching(f"{_SUBDOMAIN}(?:/{_SUBDOMAIN})*", _SUBDOMAIN_RULE))
+DRIVER = Scalar(str, up_to(63), matching(f"(?i){SUBDOMAIN_PATTERN}", _SUBDOMAIN_RULE))
+POOL = Scalar(str, up_to(253), matching(f"{SUBDOMAIN_PATTERN}(?:/{SUBDOMAIN_PATTERN})*", _SUBDOMAIN_RULE))
 SEMVER = Scalar(
     str,
     up_to(64),
