@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from schedspec.cluster import evidence
 from schedspec.errors import StepFailed
-from schedspec.kube.objects import Object, dig, name_of, revision_of
+from schedspec.kube.claims import allocation_results, consumers_of
+from schedspec.kube.objects import Object, name_of, revision_of
 from schedspec.kube.quantity import Amount, parse_quantity
 
 from . import spelling
@@ -16,10 +17,6 @@ from .registry import Table, then
 RESULT_COLUMNS = ("request", "device", "pool", "driver", "consumed", "admin")
 
 
-def _results(claim: Object) -> list[Object]:
-    return dig(claim, "status", "allocation", "devices", "results") or []
-
-
 def _describe(claim: Object) -> str:
     def one(result: Object) -> str:
         consumed = "".join(
@@ -28,7 +25,8 @@ def _describe(claim: Object) -> str:
         admin = " (admin)" if result.get("adminAccess") else ""
         return f"{result['request']}: {result['pool']}/{result['device']}{consumed}{admin}"
 
-    return f"it holds {', '.join(map(one, _results(claim)))}" if _results(claim) else "it is not allocated"
+    results = allocation_results(claim)
+    return f"it holds {', '.join(map(one, results))}" if results else "it is not allocated"
 
 
 def _expect_results(
@@ -37,8 +35,8 @@ def _expect_results(
     """An allocation never changes, so the first one decides."""
     actual = claim_named(context, name)
     expected = f'claim "{name}" is allocated {expected}'
-    claim = evidence.expect(context.sandbox, "ResourceClaim", actual, expected, _results, _describe)
-    if not holds(_results(claim)):
+    claim = evidence.expect(context.sandbox, "ResourceClaim", actual, expected, allocation_results, _describe)
+    if not holds(allocation_results(claim)):
         raise StepFailed(expected, _describe(claim), ("ResourceClaim", actual))
 
 
@@ -96,7 +94,12 @@ def is_unallocated(context: Context, name: str) -> None:
     expected = f'claim "{name}" is not allocated'
     actual = claim_named(context, name)
     evidence.expect(
-        context.sandbox, "ResourceClaim", actual, expected, lambda claim: not _results(claim), _describe
+        context.sandbox,
+        "ResourceClaim",
+        actual,
+        expected,
+        lambda claim: not allocation_results(claim),
+        _describe,
     )
 
 
@@ -108,7 +111,7 @@ def loses_allocation(context: Context, name: str) -> None:
     def was_cleared() -> bool:
         states = sandbox.history.states("ResourceClaim", actual)
         return any(
-            _results(before)
+            allocation_results(before)
             and revision_of(after) > context.since
             and not any((after.get("status") or {}).values())
             for before, after in pairwise(states)
@@ -126,7 +129,7 @@ def is_reserved(context: Context, name: str, pods: list[str] | None = None) -> N
     """Exactly these pods are its consumers."""
 
     def consumers(claim: Object) -> list[str]:
-        return sorted(consumer["name"] for consumer in dig(claim, "status", "reservedFor") or ())
+        return sorted(consumer["name"] for consumer in consumers_of(claim))
 
     evidence.await_attempts(context.sandbox)
     evidence.expect(

@@ -1,5 +1,6 @@
 """Making claims, and acting on them as an earlier scheduler run or a driver would."""
 
+from schedspec.allocator.requests import claim_requests
 from schedspec.cluster import evidence
 from schedspec.errors import InputError
 from schedspec.kube import builders
@@ -175,9 +176,11 @@ def stage_allocation(
     A doc string is merged over the allocation.
     """
     sandbox, name = context.sandbox, claim_named(context, name)
-    request = sandbox.require("ResourceClaim", name)["spec"]["devices"]["requests"][0]
+    requests = claim_requests(sandbox.require("ResourceClaim", name))
+    if not requests:
+        raise InputError(f"claim {name!r} has no request to allocate devices for")
     allocation: Object = {
-        "devices": {"results": [_result(context, request, device, node) for device in devices]}
+        "devices": {"results": [_result(context, requests[0], device, node) for device in devices]}
     }
     if node:
         allocation["nodeSelector"] = node_name_selector(node)

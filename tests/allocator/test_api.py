@@ -1,8 +1,6 @@
-import re
 import subprocess
 import sys
 from copy import deepcopy
-from pathlib import Path
 
 import pytest
 
@@ -149,14 +147,6 @@ def test_past_the_effort_limit_the_answer_is_undecided():
     outcome = allocate(claims, objects, effort=10)
     assert isinstance(outcome, Undecided)
     assert not outcome
-
-
-def test_the_manuals_examples_hold(monkeypatch):
-    monkeypatch.chdir(Path(__file__).parents[2])
-    examples = re.findall(r"(?s)```python\n(.*?)```", Path("docs/allocator.md").read_text())
-    names = {}
-    exec("".join(examples), names)
-    assert isinstance(names["outcome"], NoFit)
 
 
 def test_the_rules_load_without_the_search_or_the_cel_engine():

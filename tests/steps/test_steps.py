@@ -78,6 +78,11 @@ def test_table_cells_are_typed_by_their_spelling():
         ('Then pod "typo" is bound', "there is no Pod 'typo'"),
         ('Then pod "typo" is gone', "there is no Pod 'typo'"),
         ('Then claim "typo" is not allocated', "there is no ResourceClaim 'typo'"),
+        (
+            'Given these objects:\n"""\n{kind: ResourceClaim, metadata: {name: c}, spec: {devices: {}}}\n"""\n'
+            'And claim "c" was allocated "d0"',
+            "has no request",
+        ),
         ('Given node "n" has devices', "either a count of devices or a table"),
         ('Given node "n" has 9999999999 devices', "at most 128"),
         ('Given node "n" has devices:\n| binding condition |\n| A |', "unknown column 'binding condition'"),

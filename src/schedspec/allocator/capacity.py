@@ -38,7 +38,7 @@ def _under_policy(capacity: Object, requested: Amount | None) -> Amount | None:
 
 
 def _round_into_range(requested: Amount, valid_range: Object) -> Amount | None:
-    least = parse_quantity(valid_range.get("min") or 0)
+    least = parse_quantity(valid_range["min"])
     amount = max(requested, least)
     if step := parse_quantity(valid_range.get("step") or 0):
         amount += (least - amount) % step

@@ -1,12 +1,13 @@
 """Classes, slices, taint rules and allocated claims, indexed so that each allocation looks at one node only."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 
 from schedspec.allocator.devices import CounterId, Device, DeviceId, device_taints
 from schedspec.allocator.features import Features
-from schedspec.allocator.pools import ANY_NODE, NodeView, Pool, PoolId, Slice, gather_pool
-from schedspec.allocator.usage import Usage, allocation_results
+from schedspec.allocator.pools import ANY_NODE, NodeView, Pool, PoolId, Slice, gather_pool, newest_generation
+from schedspec.allocator.usage import Usage
+from schedspec.kube.claims import allocation_results
 from schedspec.kube.gates import Gates
 from schedspec.kube.objects import Object, key_of, labels_of, name_of
 from schedspec.kube.quantity import Amount
@@ -77,15 +78,16 @@ class Inventory:
             view = self._views[name] = NodeView(node, self._pools_of(node))
         return view
 
-    def slices_of(self, pool: PoolId) -> Iterable[Slice]:
+    def slices_of(self, pool: PoolId) -> Collection[Slice]:
         return self._by_pool[pool].values()
+
+    def newest_slices(self, pool: PoolId) -> list[Slice]:
+        return newest_generation(self.slices_of(pool))
 
     def device(self, device: DeviceId) -> Device | None:
         """As the newest generation of its pool describes it."""
-        slices = self._by_pool[device.driver, device.pool].values()
-        newest = max((each.generation for each in slices), default=0)
-        current = (found for each in slices if each.generation == newest for found in each.devices)
-        return next((found for found in current if found.id == device), None)
+        slices = self.newest_slices((device.driver, device.pool))
+        return next((found for each in slices for found in each.devices if found.id == device), None)
 
     def specimens(self) -> Iterable[Device]:
         """One device of each kind. A selector that fails on any device most likely fails on one of these."""
@@ -121,9 +123,7 @@ class Inventory:
         seen = [tuple(slices) for slices in local.values()]
         for slices in seen:
             if slices not in self._pools:
-                self._pools[slices] = gather_pool(
-                    slices, self._by_pool[slices[0].pool].values(), self.features
-                )
+                self._pools[slices] = gather_pool(slices, self.slices_of(slices[0].pool), self.features)
         return [pool for slices in seen if (pool := self._pools[slices])]
 
     def _slices_changed(self) -> None:

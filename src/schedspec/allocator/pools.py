@@ -29,8 +29,6 @@ class Slice:
     @cached_property
     def node_names(self) -> set[str]:
         """The nodes that its devices are for."""
-        if self.node_name:
-            return {self.node_name}
         return {device.placement.get("nodeName") or ANY_NODE for device in self.devices}
 
     @cached_property
@@ -80,12 +78,17 @@ class Pool:
         return self.invalid and f"resource pool {self} is currently invalid: {self.invalid}"
 
 
+def newest_generation(slices: Collection[Slice]) -> list[Slice]:
+    """Those of one pool's slices that are not outdated, by name."""
+    newest = max((each.generation for each in slices), default=None)
+    return sorted((each for each in slices if each.generation == newest), key=lambda each: each.name)
+
+
 def gather_pool(local: Collection[Slice], everywhere: Collection[Slice], features: Features) -> Pool | None:
     """The pool that a node's slices belong to, or None if a newer generation has left the node."""
-    generation = max(each.generation for each in local)
-    local = sorted((each for each in local if each.generation == generation), key=lambda each: each.name)
-    pool_id, expected = local[0].pool, local[0].spec["pool"]["resourceSliceCount"]
-    whole = local
+    whole = local = newest_generation(local)
+    first = local[0]
+    pool_id, generation, expected = first.pool, first.generation, first.spec["pool"]["resourceSliceCount"]
     # Slices for other nodes are consulted only when this node's do not add up to a pool.
     if len(local) != expected:
         if any(each.generation > generation for each in everywhere):

@@ -11,10 +11,15 @@ from schedspec.kube.selectors import node_name_selector
 
 
 def write_allocations(claims: Sequence[Object], picks: Sequence[Pick], node_name: str) -> list[Object]:
-    return [
-        _allocation(claim, [pick for pick in picks if pick.option.claim == index], node_name)
-        for index, claim in enumerate(claims)
-    ]
+    return [_allocation(claim, own, node_name) for claim, own in picks_by_claim(claims, picks)]
+
+
+def picks_by_claim(claims: Sequence[Object], picks: Sequence[Pick]) -> list[tuple[Object, list[Pick]]]:
+    grouped: list[tuple[Object, list[Pick]]] = [(claim, []) for claim in claims]
+    for pick in picks:
+        _, own = grouped[pick.option.claim]
+        own.append(pick)
+    return grouped
 
 
 def _allocation(claim: Object, picks: list[Pick], node_name: str) -> Object:

@@ -25,13 +25,14 @@ class Search:
             for option in each
             if option.count is None
         }
-        self._fewest: list[int] = []
+        self.fewest: list[int] = []
+        """For each request, the size of its most modest alternative."""
         self.spare: dict[int, int] = {}
         """For each claim, how many devices it may get beyond the fewest that its requests can do with."""
         for request in requests:
-            self._fewest.append(min(map(self.size, request)))
+            self.fewest.append(min(map(self.size, request)))
             claim = request[0].claim
-            self.spare[claim] = self.spare.get(claim, MAX_RESULTS) - self._fewest[-1]
+            self.spare[claim] = self.spare.get(claim, MAX_RESULTS) - self.fewest[-1]
             if self.spare[claim] < 0:
                 raise AbortError(f"{request[0]}: exceeds the claim limit of {MAX_RESULTS} devices")
 
@@ -53,7 +54,7 @@ class Search:
     def _serve(self, index: int, guide: Guide) -> Iterator[bool]:
         """Yields once for each way to serve a request, with its picks in the ledger."""
         for option in self.requests[index]:
-            extra = self.size(option) - self._fewest[index]
+            extra = self.size(option) - self.fewest[index]
             if extra > self.spare[option.claim]:
                 continue
             self.spare[option.claim] -= extra

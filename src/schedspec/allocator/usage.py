@@ -3,15 +3,11 @@
 from typing import TypeVar
 
 from schedspec.allocator.devices import DeviceId, allocated_device
-from schedspec.kube.objects import Object, dig
+from schedspec.kube.objects import Object
 from schedspec.kube.quantity import Amount, parse_quantity
 
 CapacityId = tuple[DeviceId, str]
 _Key = TypeVar("_Key")
-
-
-def allocation_results(claim: Object) -> list[Object]:
-    return dig(claim, "status", "allocation", "devices", "results") or []
 
 
 class Usage:

@@ -83,7 +83,7 @@ class Model:
         self.asks: list[Ask] = []
         self.ties: dict[Constraint, Tie] = {}
         for index, request in enumerate(search.requests):
-            fewest = min(map(search.size, request))
+            fewest = search.fewest[index]
             for option in request:
                 eligible, failing = map(self.mask_of, fates[option])
                 size = search.size(option)

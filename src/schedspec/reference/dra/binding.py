@@ -1,9 +1,9 @@
 """The DynamicResources plugin's phases once a node is chosen: Reserve, PreBind and Unreserve."""
 
 from schedspec.allocator.results import write_allocations
-from schedspec.allocator.usage import allocation_results
 from schedspec.errors import ApiError
 from schedspec.kube.builders import CLAIM_FINALIZER
+from schedspec.kube.claims import allocation_results, consumers_of
 from schedspec.kube.faults import FaultPoint
 from schedspec.kube.objects import Key, Object, key_of, name_of
 from schedspec.reference.dra import claims
@@ -64,7 +64,7 @@ class ClaimBinding(ReservePlugin, PreBindPlugin):
             return  # The claim controller takes a deleted pod off its claims, and frees them too.
         for key in map(key_of, attempt.claims):
             if (claim := self.store.get(key)) and claims.is_reserved_for(claim, pod.pod):
-                others = [entry for entry in claims.reservations_of(claim) if entry["uid"] != pod.uid]
+                others = [entry for entry in consumers_of(claim) if entry["uid"] != pod.uid]
                 claims.keep_reservations(self.store, claim, others)
 
     def pre_bind(self, state: CycleState, pod: PodInfo, node_name: str) -> Status | None:

@@ -1,6 +1,7 @@
 """kube-controller-manager's claim controller: makes claims from templates, and frees those no pod needs."""
 
 from schedspec.errors import ApiError
+from schedspec.kube.claims import consumers_of
 from schedspec.kube.objects import Key, Object, annotations_of, dig, key_of, name_of
 from schedspec.kube.pods import claim_names, is_finished, node_of
 from schedspec.reference.dra import claims
@@ -29,12 +30,13 @@ class ClaimController(Observer):
     def observe(self, old: Object | None, new: Object | None) -> None:
         obj = new or old
         assert obj
-        if obj["kind"] == "Pod":
-            self._pod_changed(obj, old, new)
-        elif obj["kind"] == "ResourceClaim":
-            self._claim_changed(obj, old, new)
-        elif new and not old:
-            self._sync_users(new)
+        match obj["kind"]:
+            case "Pod":
+                self._pod_changed(obj, old, new)
+            case "ResourceClaim":
+                self._claim_changed(obj, old, new)
+            case "ResourceClaimTemplate" if not old:
+                self._sync_users(obj)
 
     def _pod_changed(self, pod: Object, old: Object | None, new: Object | None) -> None:
         if not new or _is_done(new):
@@ -56,10 +58,10 @@ class ClaimController(Observer):
 
     def _claim_changed(self, claim: Object, old: Object | None, new: Object | None) -> None:
         # A claim that arrives reserved comes from a dump, which may have left its pods out.
-        reserved = old and new and claims.reservations_of(old) != claims.reservations_of(new)
+        reserved = old and new and consumers_of(old) != consumers_of(new)
         if reserved or (new and new["metadata"].get("deletionTimestamp")):
             self._handle.defer(self._sync_claim, key_of(claim))
-        if not new or (claims.allocation_of(new) and not claims.reservations_of(new)):
+        if not new or (claims.allocation_of(new) and not consumers_of(new)):
             self._sync_users(claim)
 
     def _sync_users(self, claim_or_template: Object) -> None:
@@ -132,7 +134,7 @@ class ClaimController(Observer):
             allocation = claims.allocation_of(claim)
             if not claim or not allocation or claims.is_reserved_for(claim, pod):
                 continue
-            is_full = len(claims.reservations_of(claim)) >= claims.MAX_RESERVATIONS
+            is_full = len(consumers_of(claim)) >= claims.MAX_RESERVATIONS
             if not (is_full or claim["metadata"].get("deletionTimestamp")):
                 self._store.put(claims.reserved_for(claim, pod, allocation))
 
@@ -140,7 +142,7 @@ class ClaimController(Observer):
         claim = self._store.get(key)
         if not claim:
             return
-        reservations = claims.reservations_of(claim)
+        reservations = consumers_of(claim)
         remaining = [entry for entry in reservations if not self._has_left(key, entry)]
         # Without the finalizer, the allocation is somebody else's to clear.
         if (
@@ -167,7 +169,7 @@ class ClaimController(Observer):
 
 def _name_prefix(pod: str, reference: str) -> str:
     """Both names, cut in proportion if they would leave no room for the random suffix."""
-    length = len(pod) + len(reference) + 2
-    if length <= _LONGEST_PREFIX:
-        return f"{pod}-{reference}-"
-    return "-".join(name[: len(name) * _LONGEST_PREFIX // length] for name in (pod, reference))
+    whole = f"{pod}-{reference}-"
+    if len(whole) <= _LONGEST_PREFIX:
+        return whole
+    return "-".join(name[: len(name) * _LONGEST_PREFIX // len(whole)] for name in (pod, reference))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from schedspec.allocator.requests import claim_requests
 from schedspec.errors import ApiError
 from schedspec.kube.builders import CLAIM_FINALIZER
+from schedspec.kube.claims import consumers_of
 from schedspec.kube.faults import FaultPoint
 from schedspec.kube.objects import Key, Object, dig, key_of, name_of
 from schedspec.reference.handle import Handle
@@ -31,12 +32,8 @@ def allocation_of(claim: Object | None) -> Object | None:
     return allocation
 
 
-def reservations_of(claim: Object) -> list[Object]:
-    return dig(claim, "status", "reservedFor") or []
-
-
 def is_reserved_for(claim: Object, pod: Object) -> bool:
-    return any(entry["uid"] == pod["metadata"]["uid"] for entry in reservations_of(claim))
+    return any(entry["uid"] == pod["metadata"]["uid"] for entry in consumers_of(claim))
 
 
 def owning_pod(claim: Object) -> Object | None:
@@ -119,7 +116,7 @@ def generate_claim(handle: Handle, component: str, pod: Object, metadata: Object
 
 def reserved_for(claim: Object, pod: Object, allocation: Object) -> Object:
     """The claim with this allocation, and the pod among its consumers."""
-    reservations = reservations_of(claim)
+    reservations = consumers_of(claim)
     if len(reservations) >= MAX_RESERVATIONS:
         raise ApiError(422, f"status.reservedFor: Too many: must have at most {MAX_RESERVATIONS} items")
     entry = {"resource": "pods", "name": name_of(pod), "uid": pod["metadata"]["uid"]}

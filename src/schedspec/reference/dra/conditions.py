@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from schedspec.allocator.devices import allocated_device
-from schedspec.allocator.usage import allocation_results
+from schedspec.kube.claims import allocation_results
 from schedspec.kube.objects import Object, dig, name_of
 from schedspec.kube.times import parse_time
 

@@ -2,21 +2,21 @@
 
 import math
 
-from schedspec.allocator.devices import allocated_device, rule_selects
+from schedspec.allocator.devices import allocated_device, rule_taints
 from schedspec.allocator.inventory import Inventory
-from schedspec.allocator.usage import allocation_results
+from schedspec.kube.claims import allocation_results, consumers_of
 from schedspec.kube.objects import Key, Object, dig, key_of
-from schedspec.kube.pods import claim_names, node_of
+from schedspec.kube.pods import EVICTED, claim_names, node_of
 from schedspec.kube.selectors import tolerates
 from schedspec.kube.times import parse_time
-from schedspec.reference.dra.claims import claim_key, is_reserved_for, reservations_of
+from schedspec.reference.dra.claims import claim_key, is_reserved_for
 from schedspec.reference.framework import Observer
 from schedspec.reference.handle import Handle
 
 _DISRUPTION = {
     "type": "DisruptionTarget",
     "status": "True",
-    "reason": "DeletionByDeviceTaintManager",
+    "reason": EVICTED,
     "message": "Device Taint manager: deleting due to NoExecute taint",
 }
 
@@ -46,7 +46,7 @@ class TaintEviction(Observer):
             self._check_later(claim)
 
     def _check_later(self, obj: Object) -> None:
-        consumers = [obj["metadata"]] if obj["kind"] == "Pod" else reservations_of(obj)
+        consumers = [obj["metadata"]] if obj["kind"] == "Pod" else consumers_of(obj)
         for consumer in consumers:
             self._handle.defer(self._check, Key("Pod", obj["metadata"]["namespace"], consumer["name"]))
 
@@ -74,9 +74,7 @@ class TaintEviction(Observer):
         """A rule reaches an allocated device even when it is no longer published."""
         device_id = allocated_device(result)
         device = self._inventory.device(device_id)
-        taints = [
-            rule["spec"]["taint"] for rule in self._inventory.rules.values() if rule_selects(rule, device_id)
-        ]
+        taints = rule_taints(device_id, self._inventory.rules.values())
         taints += (device and device.spec.get("taints")) or []
         return [taint for taint in taints if taint["effect"] == "NoExecute"]
 
@@ -98,9 +96,11 @@ def _has_evicting_taint(source: Object) -> bool:
 
 def _tolerated_for(taint: Object, tolerations: list[Object]) -> float:
     """For ever if any toleration sets no limit, and otherwise for the shortest one."""
-    limits: list[float | None] = [
-        toleration.get("tolerationSeconds") if toleration.get("effect") else None
-        for toleration in tolerations
-        if tolerates(toleration, taint)
-    ]
-    return math.inf if None in limits else min((max(limit or 0, 0) for limit in limits), default=0)
+    limits = [_time_limit(toleration) for toleration in tolerations if tolerates(toleration, taint)]
+    return math.inf if math.inf in limits else max(min(limits, default=0), 0)
+
+
+def _time_limit(toleration: Object) -> float:
+    """The API gives tolerationSeconds a meaning only beside an effect."""
+    seconds: int | None = toleration.get("tolerationSeconds")
+    return math.inf if seconds is None or not toleration.get("effect") else seconds

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 from schedspec.allocator.outcomes import AbortError, NoFit, Undecided
 from schedspec.allocator.requests import claim_requests, named_options, read_requests
 from schedspec.allocator.solving import solve
-from schedspec.allocator.usage import allocation_results
+from schedspec.kube.claims import allocation_results, consumers_of
 from schedspec.kube.objects import Object, annotations_of, dig, key_of
 from schedspec.kube.selectors import selects_node
 from schedspec.reference.dra import screening
@@ -16,7 +16,6 @@ from schedspec.reference.dra.claims import (
     allocation_of,
     deallocate,
     full_name,
-    reservations_of,
     usable_claims,
 )
 from schedspec.reference.dra.conditions import PENDING, READY, readiness
@@ -111,21 +110,15 @@ class DynamicResources(
 
     def sign(self, state: CycleState, pod: PodInfo) -> Hashable | None:
         attempt: Attempt = state[self.name]
-        containers = (
-            (*(pod.spec.get("initContainers") or ()), *pod.spec["containers"]) if attempt.resources else ()
-        )
         is_volatile = state.exhaustive or self.pre_score(state, pod) is None
         return fingerprint(
             (
                 is_volatile and self.tracker.widespread_allocations,
                 [claim["spec"] for claim in attempt.unallocated],
                 [(claim["spec"], allocation_of(claim)) for claim in attempt.allocated],
-                [(container.get("resources"), container.get("restartPolicy")) for container in containers],
-                (
-                    len(containers) - len(pod.spec["containers"]),
-                    bool(attempt.broken),
-                    bool(attempt.generated),
-                ),
+                attempt.resources and extended_claim(pod.spec, attempt.resources),
+                bool(attempt.broken),
+                bool(attempt.generated),
             )
         )
 
@@ -168,7 +161,7 @@ class DynamicResources(
             if statuses[name].reasons != _NOT_AVAILABLE.reasons:
                 continue
             for claim in _unavailable(attempt, self.handle.cache.nodes[name].node):
-                if all(entry["uid"] == pod.uid for entry in reservations_of(claim)):
+                if all(entry["uid"] == pod.uid for entry in consumers_of(claim)):
                     deallocate(self.store, claim)
                     return unschedulable("deallocation of ResourceClaim completed")
         if attempt.generated:

@@ -2,7 +2,7 @@
 
 from schedspec.allocator.inventory import Inventory
 from schedspec.allocator.pools import ANY_NODE
-from schedspec.allocator.usage import allocation_results
+from schedspec.kube.claims import allocation_results
 from schedspec.kube.objects import Key, Object, key_of
 from schedspec.reference.dra.extended import classes_by_resource
 from schedspec.reference.framework import Observer
@@ -35,7 +35,7 @@ class DeviceTracker(Observer):
         assert obj
         if obj["kind"] == "ResourceClaim":
             results = allocation_results(new) if new else []
-            if results or (old and allocation_results(old) and key_of(obj) not in self.in_flight):
+            if results or key_of(obj) not in self.in_flight:
                 self._hold(key_of(obj), results)
             return
         if new:
