@@ -80,6 +80,8 @@
   intermittent: true
   fails:
     - {scenario: DRA-SHARE-8, step: 3 pods are scheduled}
+    - {scenario: DRA-ALT-17, step: pod "p" is bound}
+    - {scenario: DRA-ALT-18, step: pod "p" is bound}
 
 - id: kubernetes-139651
   title: The scheduler ignores DeviceTaintRules, and crashes when a slice changes while one exists

@@ -69,3 +69,17 @@ Feature: Admin access
     When pod "monitor" is deleted
     And pod "next" asks for claim "more"
     Then pod "next" stays pending with "cannot allocate all claims"
+
+  @id:DRA-ADMIN-8
+  Scenario: A claim holds the devices of those of its requests that have no admin access
+    Given node "worker" has 2 devices
+    And a claim "mixed" requests:
+      | name  | class | admin |
+      | watch | gpu   | yes   |
+      | use   | gpu   | no    |
+    And a claim "pair" for 2 "gpu" devices
+    And pod "monitor" runs with claim "mixed"
+    When pod "greedy" asks for claim "pair"
+    Then pod "greedy" stays pending with "cannot allocate all claims"
+    When pod "job" asks for claim "work"
+    Then claim "work" is allocated "d0"

@@ -70,6 +70,33 @@ Feature: Requests for all devices
     When pod "p" pinned to "other" asks for claim "c"
     Then claim "c" is allocated "d1"
 
+  @id:DRA-ALL-9 @since:1.35
+  Scenario: All does not fit while one of the node's pools is invalid
+    Given node "worker" has 1 device
+    And node "worker" has 1 device in pool "broken" in slice "a" of 2
+    And node "worker" has 1 device in pool "broken" in slice "b" of 2
+    When pod "p" asks for claim "c"
+    Then pod "p" stays pending with "is currently invalid"
+
+  @id:DRA-ALL-10
+  Scenario: All in a template takes every device for the pod's own claim
+    Given node "worker" has 3 devices
+    When these objects are added:
+      """
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: p}
+      spec:
+        containers: [{name: main, image: pause}]
+        resourceClaims: [{name: t, resourceClaimTemplateName: t}]
+      ---
+      apiVersion: resource.k8s.io/v1
+      kind: ResourceClaimTemplate
+      metadata: {name: t}
+      spec: {spec: {devices: {requests: [{name: gpu, exactly: {deviceClassName: gpu, allocationMode: All}}]}}}
+      """
+    Then claim "p/t" is allocated "d0, d1, d2"
+
   @id:DRA-ISOLATION-1
   Scenario: One node's incomplete pool does not block All on another node
     Source: kubernetes#141829 https://github.com/kubernetes/kubernetes/issues/141829

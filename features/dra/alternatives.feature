@@ -207,3 +207,33 @@ Feature: Prioritized alternatives
       And pod "busy" runs on "best" with 2600m cpu and 21Gi memory
       When pod "p" asks for a claim from "t"
       Then pod "p" is bound to "worker"
+
+    @id:DRA-ALT-17
+    Scenario: A claim that is already allocated adds its score to every node's, and so narrows the lead
+      Given a node "third"
+      And node "worker" has 1 device
+      And node "best" has 2 devices
+      And a device class "link" for driver "net.example.com"
+      And all nodes share 2 devices from driver "net.example.com"
+      And a claim "links" requests:
+        | name      | class |
+        | up/fast   | link  |
+        | down/fast | link  |
+      And pod "first" runs on "third" with claim "links"
+      And pod "busy" runs on "best" with 1600m cpu and 13Gi memory
+      When pod "p" asks for claim "links" and a claim from "t"
+      Then pod "p" is bound to "worker"
+
+    @id:DRA-ALT-18
+    Scenario: Beside a claim that is already allocated, the first alternative still wins between equal nodes
+      Given a node "third"
+      And node "worker" has 1 device
+      And node "best" has 2 devices
+      And a device class "link" for driver "net.example.com"
+      And all nodes share 1 device from driver "net.example.com"
+      And a claim "link" requests:
+        | name    | class |
+        | up/fast | link  |
+      And pod "first" runs on "third" with claim "link"
+      When pod "p" asks for claim "link" and a claim from "t"
+      Then pod "p" is bound to "best"

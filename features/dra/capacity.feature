@@ -84,6 +84,13 @@ Feature: Consumable capacity
       When pod "p" asks for claim "c"
       Then pod "p" stays pending with "cannot allocate all claims"
 
+    @id:DRA-CAP-25
+    Scenario: A request that names no amount does not fit beside a share
+      Given pod "a" runs with a claim from "half"
+      And a claim "c" for 1 "gpu" device
+      When pod "b" asks for claim "c"
+      Then pod "b" stays pending with "cannot allocate all claims"
+
   Rule: A request policy sets what a share costs
 
     @id:DRA-CAP-10
@@ -158,6 +165,17 @@ Feature: Consumable capacity
       When pod "b" asks for a claim from "t"
       Then pod "b" stays pending with "cannot allocate all claims"
 
+    @id:DRA-CAP-26
+    Scenario: A range that has no step leaves a fraction as it is
+      Given node "worker" has devices:
+        | shareable | capacity cores | policy cores                           |
+        | yes       | 8              | {default: "1", validRange: {min: "1"}} |
+      And a claim "c" for 1 "gpu" device with capacity "cores=1500m"
+      When pod "p" asks for claim "c"
+      Then claim "c" is allocated these devices:
+        | consumed    |
+        | cores=1500m |
+
   Rule: Capacity also chooses among devices
 
     @id:DRA-CAP-19
@@ -230,3 +248,14 @@ Feature: Consumable capacity
         | request | device |
         | little  | small  |
         | much    | large  |
+
+    @id:DRA-CAP-27
+    Scenario: A device that was given whole is not shared once it becomes shareable
+      Given node "worker" has 1 device
+      And a claim template "t" for 1 "gpu" device
+      And pod "a" runs with a claim from "t"
+      When node "worker" has devices at generation 2:
+        | shareable |
+        | yes       |
+      And pod "b" asks for a claim from "t"
+      Then pod "b" stays pending with "cannot allocate all claims"

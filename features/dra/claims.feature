@@ -241,3 +241,21 @@ Feature: Claims for devices
     Given a claim "c" for 1 "tpu" device
     When pod "p" asks for claim "c"
     Then pod "p" stays pending
+
+  @id:DRA-CLAIM-29
+  Scenario: An earlier claim gives up its first device, though every other choice must be tried before that
+    Given node "worker" has devices:
+      | name | model |
+      | d0   | a100  |
+      | d1   | t4    |
+      | d2   | t4    |
+      | d3   | t4    |
+      | d4   | t4    |
+      | d5   | t4    |
+      | d6   | t4    |
+      | d7   | t4    |
+    And a claim "any" for 4 "gpu" devices
+    And a claim "picky" for 1 "gpu" device where `device.attributes["gpu.example.com"].model == "a100"`
+    When pod "p" asks for claim "any" and claim "picky"
+    Then claim "any" is allocated "d1, d2, d3, d4"
+    And claim "picky" is allocated "d0"

@@ -184,10 +184,13 @@ Feature: Constraints between devices
         | d0   | 0    |
         | d1   | 1    |
         | d2   | 0    |
-        | d3   | 2    |
-      And a claim "c" for 3 "gpu" devices with distinct "rail"
+        | d3   | 1    |
+        | d4   | 2    |
+        | d5   | 1    |
+        | d6   | 3    |
+      And a claim "c" for 4 "gpu" devices with distinct "rail"
       When pod "p" asks for claim "c"
-      Then claim "c" is allocated "d0, d1, d3"
+      Then claim "c" is allocated "d0, d1, d4, d6"
 
     @id:DRA-DISTINCT-3
     Scenario: Too few values leave the pod pending

@@ -164,6 +164,31 @@ Feature: Extended resources backed by DRA
         | container-1-request-0 |
         | container-1-request-0 |
 
+    @id:DRA-EXT-20 @since:1.35
+    Scenario: An init container borrows from no more containers than it needs
+      When pod "p" asks for nothing:
+        """
+        spec:
+          initContainers:
+          - {name: setup, image: pause, resources: {limits: {example.com/gpu: 1}}}
+          containers:
+          - {name: one, image: pause, resources: {limits: {example.com/gpu: 2}}}
+          - {name: two, image: pause, resources: {limits: {example.com/gpu: 1}}}
+        """
+      Then pod "p" has:
+        """
+        status:
+          extendedResourceClaimStatus:
+            requestMappings: [{}, {}, {}]
+        """
+
+    @id:DRA-EXT-21
+    Scenario: A claim from a template is not mistaken for that of the extended resources
+      Given a claim template "t" for 1 "gpu" device
+      When pod "p" asks for a claim from "t" and 2 example.com/gpu
+      Then claim "p/t" is allocated "d0"
+      And claim "p/extended" is allocated "d1, d2"
+
   Rule: The node's own supply comes first
 
     @id:DRA-EXT-11
@@ -218,3 +243,16 @@ Feature: Extended resources backed by DRA
       Then claim "p/extended" is allocated these devices:
         | driver          |
         | new.example.com |
+
+    @id:DRA-EXT-22 @since:1.35
+    Scenario: Of two classes made one right after the other, the later wins if it is also first by name
+      Their creation times are nearly always the same second, and the name then decides.
+
+      Given a device class "fpga" for driver "fpga.example.com" serving "example.com/gpu"
+      And a node "worker"
+      And node "worker" has 1 device
+      And node "worker" has 1 device from driver "fpga.example.com" in slice "fpga"
+      When pod "p" asks for 1 example.com/gpu
+      Then claim "p/extended" is allocated these devices:
+        | driver           |
+        | fpga.example.com |

@@ -79,3 +79,28 @@ Feature: Pods that differ only in their claims are judged apart
       """
     And pod "b" asks for a claim from "h100"
     Then pod "b" is bound
+
+  @id:DRA-EXT-23 @needs:extended-resources @needs:consumable-capacity @exclusive @since:1.35
+  Scenario: Among many nodes, two containers can share the device that is too few for one container of two
+    Source: KEP-5004 https://kep.k8s.io/5004
+
+    Given a device class "nic" for driver "net.example.com" serving "example.com/nic"
+    And node "n2" has devices from driver "net.example.com":
+      | shareable |
+      | yes       |
+    When pod "one" asks for nothing:
+      """
+      spec:
+        containers:
+        - {name: left, image: pause, resources: {limits: {example.com/nic: 2}}}
+        - {name: right, image: pause}
+      """
+    Then pod "one" is rejected with "cannot allocate all claims"
+    When pod "two" asks for nothing:
+      """
+      spec:
+        containers:
+        - {name: left, image: pause, resources: {limits: {example.com/nic: 1}}}
+        - {name: right, image: pause, resources: {limits: {example.com/nic: 1}}}
+      """
+    Then pod "two" is bound to "n2"

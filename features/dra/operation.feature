@@ -44,15 +44,22 @@ Feature: Restarts, feature gates and metrics
       Then claim "c" is allocated "d1"
 
     @id:DRA-RESTART-4 @needs:partitionable-devices
-    Scenario: With partitions off, a device that draws on counters is not used
+    Scenario: With partitions off, a device that draws on counters or names its own node is not used
       Source: KEP-4815 https://kep.k8s.io/4815
 
       Given the scheduler restarts with "DRAPartitionableDevices=false"
       And node "worker" has devices sharing "slots=1":
         | name | consumes |
         | d0   | slots=1  |
+      And all nodes share devices:
+        | name   | node   |
+        | placed | worker |
       When pod "p" asks for claim "c"
       Then pod "p" stays pending with "cannot allocate all claims"
+      When node "worker" gains 1 device in pool "plain" in slice "plain"
+      Then claim "c" is allocated these devices:
+        | pool  |
+        | plain |
 
     @id:DRA-RESTART-5 @needs:consumable-capacity
     Scenario: With consumable capacity off, a shareable device is given out once
@@ -67,6 +74,29 @@ Feature: Restarts, feature gates and metrics
       When pod "b" asks for claim "second"
       Then pod "b" stays pending with "cannot allocate all claims"
 
+    @id:DRA-RESTART-6 @needs:consumable-capacity @since:1.35
+    Scenario: With consumable capacity off, a request for capacity is an error
+      Source: KEP-5075 https://kep.k8s.io/5075
+
+      Given the scheduler restarts with "DRAConsumableCapacity=false"
+      And node "worker" has devices:
+        | capacity memory |
+        | 8Gi             |
+      And a claim "share" for 1 "gpu" device with capacity "memory=1Gi"
+      When pod "p" asks for claim "share"
+      Then pod "p" is rejected with "the DRAConsumableCapacity feature is disabled"
+
+    @id:DRA-RESTART-7 @needs:device-taints @since:1.35
+    Scenario: With device taints off, a tainted device is given out
+      Source: KEP-5055 https://kep.k8s.io/5055
+
+      Given the scheduler restarts with "DRADeviceTaints=false,DRADeviceTaintRules=false"
+      And node "worker" has devices:
+        | taints            |
+        | broken:NoSchedule |
+      When pod "p" asks for claim "c"
+      Then pod "p" is bound
+
   @needs:metrics
   Rule: The control plane counts what it does
 
@@ -79,7 +109,7 @@ Feature: Restarts, feature gates and metrics
       And the metrics are noted
       When pod "p" asks for a claim from "t"
       Then pod "p" is bound
-      And metric "dynamic_resource_allocation_resourceclaim_creates_total" labelled "status=success" has grown by 1
+      And metric "dynamic_resource_allocation_resourceclaim_creates_total" labelled "status=success, admin_access=false" has grown by 1
 
     @id:DRA-METRIC-2 @needs:extended-resources @since:1.37
     Scenario: A claim made for an extended resource is counted
@@ -105,3 +135,19 @@ Feature: Restarts, feature gates and metrics
       When pod "p" asks for claim "c"
       Then pod "p" is bound
       And metric "scheduler_dra_bindingconditions_allocations_total" labelled "status=success, driver=gpu.example.com" has grown by 1
+
+    @id:DRA-METRIC-4 @needs:binding-conditions @since:1.36
+    Scenario: Only a pod whose devices have binding conditions has its wait timed
+      Source: KEP-5007 https://kep.k8s.io/5007
+
+      Given node "worker" has devices:
+        | name | binding conditions | failure conditions |
+        | d0   |                    |                    |
+        | d1   | Attached           | AttachFailed       |
+      And claim "c" was allocated "d1" on "worker"
+      And the driver reports "Attached" for claim "c"
+      And a claim "plain" for 1 "gpu" device
+      And the metrics are noted
+      When pod "plain" runs with claim "plain"
+      And pod "p" runs with claim "c"
+      Then metric "scheduler_dra_bindingconditions_wait_duration_seconds_count" labelled "status=success, driver=gpu.example.com" has grown by 1

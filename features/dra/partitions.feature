@@ -182,6 +182,7 @@ Feature: Partitionable devices
       Given all nodes share devices:
         | name  | node   |
         | here  | worker |
+        | away  | absent |
         | there | other  |
       When pod "p" pinned to "other" asks for a claim from "t"
       Then claim "p/t" is allocated "there"

@@ -169,3 +169,38 @@ Feature: Pools, and the nodes that they reach
     When node "worker" has 2 devices at generation 2
     And pod "b" asks for claim "second"
     Then claim "second" is allocated "d1"
+
+  @id:DRA-POOL-17 @since:1.35
+  Scenario: A slice that states no generation is of generation 0
+    Given node "worker" has 1 device in slice "a" of 2:
+      """
+      spec: {pool: {generation: null}}
+      """
+    And node "worker" has devices in slice "b" of 2 at generation 0:
+      | name |
+      | d1   |
+    And a claim "pair" for 2 "gpu" devices
+    When pod "p" asks for claim "pair"
+    Then claim "pair" is allocated "d0, d1"
+
+  @id:DRA-POOL-18
+  Scenario: Two devices' selectors on one label both bind the allocation
+    Given a node "left" labelled "rack=r2"
+    And a node "right" labelled "rack=r3"
+    And nodes labelled "rack=r1" share 1 device in pool "a" in slice "a":
+      """
+      spec: {nodeSelector: {nodeSelectorTerms: [{matchExpressions: [{key: rack, operator: In, values: [r1, r2]}]}]}}
+      """
+    And nodes labelled "rack=r1" share 1 device in pool "b" in slice "b":
+      """
+      spec: {nodeSelector: {nodeSelectorTerms: [{matchExpressions: [{key: rack, operator: In, values: [r1, r3]}]}]}}
+      """
+    And a claim "pair" requests:
+      | name | class |
+      | one  | gpu   |
+      | two  | gpu   |
+    And pod "a" runs with claim "pair"
+    When pod "b" pinned to "left" asks for claim "pair"
+    Then pod "b" is rejected with "resourceclaim not available on the node"
+    When pod "c" pinned to "right" asks for claim "pair"
+    Then pod "c" is rejected with "resourceclaim not available on the node"

@@ -235,3 +235,12 @@ Feature: Claims that are already allocated
       spec: {schedulingGates: null}
       """
     Then pod "p" is bound to "other"
+
+  @id:DRA-SHARE-24
+  Scenario: An unused allocation is cleared though other nodes refuse the pod for other reasons
+    Given claim "c" was allocated "d1" on "worker"
+    And node "worker" becomes cordoned
+    And node "other" has 1 device
+    And a node "spare" cordoned
+    When pod "p" asks for claim "c"
+    Then pod "p" is bound to "other"

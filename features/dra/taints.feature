@@ -221,3 +221,50 @@ Feature: Device taints
       When pod "late" asks for claim "late"
       Then pod "late" is evicted
       And pod "plain" is untouched
+
+    @id:DRA-EVICT-8
+    Scenario: An evicted pod is told why, and keeps its other conditions
+      Given pod "slow" runs with claim "plain":
+        """
+        spec: {terminationGracePeriodSeconds: 300}
+        """
+      When node "worker" has devices at generation 2:
+        | name | taints           |
+        | d0   | broken:NoExecute |
+      Then pod "slow" has:
+        """
+        metadata: {deletionTimestamp: <any>}
+        status:
+          conditions:
+          - {type: PodScheduled}
+          - {type: DisruptionTarget, status: "True", reason: DeletionByDeviceTaintManager}
+        """
+
+    @id:DRA-EVICT-9
+    Scenario: A pod that has no node yet is not evicted
+      Given a claim "early" for 1 "gpu" device
+      And claim "early" was allocated "d1" on "worker"
+      And pod "gated" asks for claim "early":
+        """
+        spec: {schedulingGates: [{name: example.com/wait}]}
+        """
+      And claim "early" was reserved for pod "gated"
+      When node "worker" has devices at generation 2:
+        | name | taints           |
+        | d0   | broken:NoExecute |
+        | d1   | broken:NoExecute |
+      Then pod "plain" is evicted
+      And pod "gated" is untouched
+
+    @id:DRA-EVICT-10
+    Scenario: A pod that came too late to reserve a deleted claim is not evicted for its device
+      Given claim "plain" is deleted
+      And pod "late" asks for claim "plain":
+        """
+        spec: {nodeName: worker}
+        """
+      When node "worker" has devices at generation 2:
+        | name | taints           |
+        | d0   | broken:NoExecute |
+      Then pod "plain" is evicted
+      And pod "late" is untouched

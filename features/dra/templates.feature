@@ -19,6 +19,7 @@ Feature: Claims from templates, and pods that wait for their claims
     And claim "b/t" has:
       """
       metadata:
+        generateName: b-t-
         labels: {team: vision}
         annotations: {resource.kubernetes.io/pod-claim-name: t}
         ownerReferences: [{kind: Pod, name: b, controller: true}]
@@ -155,7 +156,7 @@ Feature: Claims from templates, and pods that wait for their claims
       """
     Then pod "p" has:
       """
-      status: {resourceClaimStatuses: [{name: t, resourceClaimName: <any>}]}
+      status: {phase: Pending, resourceClaimStatuses: [{name: t, resourceClaimName: <any>}]}
       """
     And claim "p/t" is not allocated
 
@@ -174,13 +175,14 @@ Feature: Claims from templates, and pods that wait for their claims
   @id:DRA-TEMPLATE-15
   Scenario: A pod is served even if its reference has the longest name allowed
     Given a claim template "t" for 1 "gpu" device
-    When pod "p" asks for nothing:
+    When pod "a-pod-whose-name-is-long-too" asks for nothing:
       """
       spec:
         resourceClaims:
         - {name: a-name-of-sixty-three-characters-which-is-all-that-a-label-take, resourceClaimTemplateName: t}
       """
-    Then pod "p" is bound
+    Then pod "a-pod-whose-name-is-long-too" is bound
+    And there is 1 claim
 
   @id:DRA-TEMPLATE-16
   Scenario: A pod can have both a named claim and a generated one
@@ -199,3 +201,17 @@ Feature: Claims from templates, and pods that wait for their claims
       status: {resourceClaimStatuses: [{name: t}]}
       """
     Then claim "c" is reserved for "p"
+
+  @id:DRA-TEMPLATE-18
+  Scenario: A pod whose status comes to name a claim that does not exist gets its own back
+    Given a device class "nic" for driver "net.example.com"
+    And a claim template "t" for 1 "nic" device
+    When pod "p" asks for a claim from "t"
+    Then pod "p" is rejected with "cannot allocate all claims"
+    When pod "p" is patched:
+      """
+      status: {resourceClaimStatuses: [{name: t, resourceClaimName: lost}]}
+      """
+    And node "worker" gains 1 device from driver "net.example.com" in slice "nics"
+    Then pod "p" is bound
+    And there is 1 claim
