@@ -15,7 +15,7 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from schedspec.conformance.scenarios import Scenario
-from schedspec.conformance.suite import bundled_scenarios
+from schedspec.conformance.suite import FOLDER, bundled_scenarios
 from schedspec.targets.reference import ReferenceTarget
 
 SECONDS_FOR_A_SCENARIO = 3
@@ -34,7 +34,7 @@ def play(scenario: Scenario) -> None:
     target = ReferenceTarget()
     koordinator = "koordinator" in scenario.needs
     with Session(target).sandbox(exclusive=scenario.exclusive, koordinator=koordinator) as sandbox:
-        context = Context(sandbox, target, Path(), bundled_registry())
+        context = Context(sandbox, target, (FOLDER.parent / scenario.file).parent, bundled_registry())
         for line in scenario.lines:
             context.run(line.step)
         context.check_invariants()

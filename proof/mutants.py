@@ -101,7 +101,8 @@ def _is_inert(node: Any) -> bool:
 
 def _is_in_scope(node: Any) -> bool:
     while parent := node.parent:
-        if parent.type == "funcdef" and parent.name.value in FUNCTIONS_LEFT_OUT:
+        function = parent.children[-1] if parent.type == "decorated" else parent
+        if function.type == "funcdef" and function.name.value in FUNCTIONS_LEFT_OUT:
             return False
         # The `|` of an annotation is no rule.
         if parent.type in ("tfpdef", "annassign", "funcdef") and node.type not in ("suite", "simple_stmt"):

@@ -11,8 +11,7 @@ ALLOCATED = {"allocation": {}, "reservedFor": [{"resource": "pods", "name": "p",
 
 
 def create_claim(corner, name):
-    notes = {"resource.kubernetes.io/extended-resource-claim": "true"}
-    corner.create(merged(builders.claim(name, []), {"metadata": {"annotations": notes}}))
+    corner.create(merged(builders.claim(name, []), {"metadata": {"generateName": "hit-"}}))
 
 
 def allocate(corner, name):

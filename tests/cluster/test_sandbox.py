@@ -105,22 +105,6 @@ def test_what_cannot_be_confined_needs_the_exclusive_tag(text):
         play(context, text)
 
 
-@pytest.mark.parametrize("length", range(40, 64))
-def test_a_generated_claim_is_seen_or_its_name_is_refused(length):
-    pod = builders.pod("p")
-    pod["spec"]["resourceClaims"] = [{"name": "c" * length, "resourceClaimTemplateName": "t"}]
-    with new_context() as context:
-        play(
-            context, 'Given a node "n"\nAnd a device class "gpu"\nAnd a claim template "t" for 1 "gpu" device'
-        )
-        if length > 46:
-            with pytest.raises(InputError, match="too long"):
-                context.sandbox.create(pod)
-        else:
-            context.sandbox.create(pod)
-            assert context.sandbox.until(lambda: context.sandbox.objects("ResourceClaim"))
-
-
 def test_a_sandbox_is_caught_up_only_until_its_next_write_or_wait():
     with new_context() as context:
         sandbox = context.sandbox
@@ -158,6 +142,21 @@ def test_nothing_is_left_on_a_real_cluster(local_target):
         )
         assert objects_left(local_target, context.sandbox)
     assert objects_left(local_target, context.sandbox) == []
+
+
+def test_a_claim_whose_name_is_cut_into_its_prefix_is_seen_and_removed(local_target):
+    pod = builders.pod("p")
+    pod["spec"]["resourceClaims"] = [{"name": "c" * 63, "resourceClaimTemplateName": "t"}]
+    with new_context(local_target) as context:
+        sandbox = context.sandbox
+        play(context, 'Given a device class "gpu"\nAnd a claim template "t" for 1 "gpu" device')
+        sandbox.create(pod)
+        (claim,) = sandbox.until(lambda: sandbox.objects("ResourceClaim"))
+        sandbox.catch_up("ResourceClaim")
+        key = sandbox.naming.key("ResourceClaim", name_of(claim))
+        assert not key.name.startswith(sandbox.naming.prefix)
+        assert local_target.cluster.get(key)
+    assert not local_target.cluster.get(key)
 
 
 def test_a_workspace_hears_nothing_of_another_ones_nodes(local_target):

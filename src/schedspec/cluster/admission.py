@@ -7,7 +7,6 @@ from schedspec.kube.kinds import PLACED_KINDS
 from schedspec.kube.objects import Object, dig, merged, name_of
 from schedspec.kube.pods import is_placed
 
-_LONGEST_CLAIM_STEM = 57
 _RESTRICTED_POD = {"runAsNonRoot": True, "runAsUser": 65535, "seccompProfile": {"type": "RuntimeDefault"}}
 _RESTRICTED_CONTAINER = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
 
@@ -33,18 +32,6 @@ def confinable(obj: Object, others: Sequence[Object], *, new: bool) -> Object:
                 raise needs_exclusive("a taint rule that names no pool")
             return merged(obj, {"spec": {"deviceSelector": {"pool": pools.pop()}}})
     return obj
-
-
-def check_generated_names(pod: Object, prefix: str) -> None:
-    """The claim controller shortens long names, and a claim that lost its prefix would be no sandbox's."""
-    length = len(prefix + name_of(pod))
-    for entry in dig(pod, "spec", "resourceClaims") or ():
-        kept = length * _LONGEST_CLAIM_STEM // (length + len(entry.get("name") or "") + len("--"))
-        if entry.get("resourceClaimTemplateName") and kept < len(prefix):
-            raise InputError(
-                f'in a sandbox, the claim name "{entry["name"]}" is too long for pod "{name_of(pod)}":'
-                " shorten the one, or lengthen the other"
-            )
 
 
 def with_defaults(obj: Object, scheduler: str, namespace: str) -> Object:

@@ -34,7 +34,7 @@ _WRITES = {
         "resource.k8s.io",
         "resourceclaims",
         "CREATE",
-        "'resource.kubernetes.io/extended-resource-claim' in object.metadata.?annotations.orValue({})",
+        "has(object.metadata.generateName)",
     ),
     FaultPoint.CLAIM_STATUS: _Write(
         "resource.k8s.io",

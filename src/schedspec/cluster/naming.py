@@ -41,6 +41,8 @@ class Naming:
     prefix: str
     real_nodes: dict[str, str] = field(default_factory=dict)
     """Workers that keep their own names, by the short name that a scenario gave them."""
+    unprefixed: set[str] = field(default_factory=set)
+    """Names that a controller gave, and cut so short that the prefix is not whole."""
 
     @property
     def label(self) -> str:
@@ -48,7 +50,7 @@ class Naming:
         return self.prefix.rstrip("-")
 
     def full(self, name: str) -> str:
-        if not name or name in _BUILT_IN:
+        if not name or name in _BUILT_IN or name in self.unprefixed:
             return name
         return self.real_nodes.get(name) or f"{self.prefix}{name}"
 

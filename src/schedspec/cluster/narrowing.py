@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from schedspec.kube.builders import cel_selectors
-from schedspec.kube.objects import Object, dig, merged
+from schedspec.kube.objects import Object, dig, labels_of, merged, name_of
 from schedspec.kube.selectors import REQUIRED
 
 RUN_LABEL = "schedspec.dev/run"
@@ -139,6 +139,11 @@ class Narrowing:
             return holder or {}
         narrowed = {**holder, "nodeSelector": self._nodes(holder.get("nodeSelector"))}
         return merged(narrowed, {"allNodes": None})
+
+
+def prefix_of(obj: Object) -> str:
+    """That of the sandbox to which an object belongs. Events, and what a scheduler makes, bear no label."""
+    return (labels_of(obj).get(SANDBOX_LABEL) or name_of(obj).partition("-")[0]) + "-"
 
 
 def widen(obj: Object) -> Object:

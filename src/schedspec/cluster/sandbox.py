@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Protocol
 
-from schedspec.cluster.admission import check_generated_names, confinable, needs_exclusive, with_defaults
+from schedspec.cluster.admission import confinable, needs_exclusive, with_defaults
 from schedspec.cluster.creating import create_node, create_when_admitted
 from schedspec.cluster.feed import SANDBOX_KINDS, Feed, T
 from schedspec.cluster.history import History
-from schedspec.cluster.narrowing import SANDBOX_LABEL, Narrowing, widen
+from schedspec.cluster.narrowing import SANDBOX_LABEL, Narrowing, prefix_of, widen
 from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.errors import ApiError, InputError, TargetError
 from schedspec.kube.kinds import KINDS, PLACED_KINDS
@@ -57,8 +57,6 @@ class Sandbox:
         served = self.cluster.api_version(kind)
         if served is None:
             raise InputError(f"the cluster does not serve {kind}: say what the scenario needs with @needs")
-        if kind == "Pod":
-            check_generated_names(obj, self.naming.prefix)
         if kind in PLACED_KINDS and not self._in_batch:
             self.prove_seen()
         obj = with_defaults(self._confinable(obj, new=True), self.scheduler, self.naming.namespace)
@@ -180,7 +178,7 @@ class Sandbox:
         return {
             name_of(obj).removeprefix(prefix): revision_of(obj)
             for obj in self.cluster.list(kind, namespace, labels)
-            if name_of(obj).startswith(prefix)
+            if prefix_of(obj) == prefix and name_of(obj) not in self.naming.real_nodes.values()
         }
 
     def narrowed(self, kind: str, obj: Object, *, whole: bool) -> Object:
@@ -205,6 +203,10 @@ class Sandbox:
         self.proven = True
 
     def _record(self, change: Change) -> None:
+        if change.object["kind"] == "ResourceClaim" and not name_of(change.object).startswith(
+            self.naming.prefix
+        ):
+            self.naming.unprefixed.add(name_of(change.object))
         obj = widen(self.naming.shorten(change.object))
         kind, name = obj["kind"], name_of(obj)
         released = dig(self.get(kind, name), "status", "allocation") and not dig(obj, "status", "allocation")

@@ -9,8 +9,8 @@ from schedspec.cluster.creating import ensure_namespace
 from schedspec.cluster.feed import Feed
 from schedspec.cluster.interface import Cluster
 from schedspec.cluster.naming import Naming
-from schedspec.cluster.narrowing import RUN_LABEL, WORKSPACE_LABEL
-from schedspec.kube.objects import Change, Key, name_of
+from schedspec.cluster.narrowing import RUN_LABEL, WORKSPACE_LABEL, prefix_of
+from schedspec.kube.objects import Change, Key
 
 _NAMESPACE_LABELS = {
     "resource.kubernetes.io/admin-access": "true",
@@ -36,7 +36,7 @@ class Workspace(Feed):
         return Naming(self.namespace, f"{self._tag}x{next(self._serials)}-")
 
     def prefix_of(self, change: Change) -> str:
-        return name_of(change.object).partition("-")[0] + "-"
+        return prefix_of(change.object)
 
     def close(self) -> None:
         super().close()
