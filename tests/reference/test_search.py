@@ -4,8 +4,10 @@ from random import Random
 
 import pytest
 
+from schedspec.kube.selectors import REQUIRED
 from schedspec.reference import search
 from schedspec.reference.framework import FilterPlugin
+from schedspec.reference.plugins import affinity
 from schedspec.reference.profile import Profile
 from schedspec.reference.status import error, unschedulable
 from tests.reference.helpers import HOST, PREFERRED, Model, key, node, node_key, pod, spread, term
@@ -16,6 +18,7 @@ from tests.reference.random_clusters import CLASSES, best_nodes, random_node, ra
 @pytest.mark.parametrize("seed", range(6))
 def test_the_search_finds_a_best_node_as_the_cluster_changes(seed, lazily, monkeypatch):
     if lazily:
+        monkeypatch.setattr(affinity, "_WORTH_SCREENING", 0)
         monkeypatch.setattr(search, "ALL_EXAMINED", 0)
         monkeypatch.setattr(search, "sample_size", lambda nodes: nodes + 1)
     random, names = Random(seed), [f"n{number}" for number in range(14)]
@@ -107,6 +110,19 @@ def test_nodes_that_keep_refusing_are_not_asked_for_ever():
     assert sum(bool(cluster.where(name)) for name in cluster.pods()) == 80
     assert "10 Insufficient cpu, 190 no." in cluster.why("p99")
     assert plugin.calls < 1000
+
+
+def test_replicas_that_go_one_to_a_node_do_not_ask_the_taken_nodes_again():
+    plugin = Costly(lambda _: None)
+    apart = {"podAntiAffinity": {REQUIRED: [term("web")]}}
+    replicas = (pod(f"p{number}", None, {"app": "web"}, affinity=apart) for number in range(301))
+    # Nodes of several sizes, so that a large one with a replica outranks a small one without.
+    cluster = cluster_with(plugin, 150).given(
+        *(node(f"{number}", "1") for number in range(150, 300)), *replicas
+    )
+    assert len(set(map(cluster.where, cluster.pods())) - {None}) == 300
+    assert "300 node(s) didn't match pod anti-affinity rules" in cluster.why("p300")
+    assert plugin.calls < 6000
 
 
 def test_an_error_on_any_node_of_a_small_cluster_stops_the_pod():

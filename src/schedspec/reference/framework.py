@@ -115,7 +115,7 @@ class ScreenPlugin(Plugin):
 
     @abstractmethod
     def sign_screen(self, state: CycleState, pod: PodInfo) -> Hashable:
-        """As `sign`, for `screen` alone. The fewer values it takes, the better."""
+        """As `sign`, for `screen` alone. The fewer values it takes, the better. None if every node passes."""
 
     @abstractmethod
     def screen(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> bool:

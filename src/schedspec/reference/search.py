@@ -84,9 +84,9 @@ class Search:
         if left_out := len(cache.nodes) - tally.total():
             tally[attempt.left_out()] = left_out
         asked = [*plan.eager, *plan.screens]
-        return NoFit(
-            ChainMap(plan.refused, ranking.rejections), tally, asked == attempt.filters[: len(asked)]
-        )
+        # A node may pass one screen and still fail its Filter, before it fails the next screen.
+        in_order = len(plan.screens) <= 1 and asked == attempt.filters[: len(asked)]
+        return NoFit(ChainMap(plan.refused, ranking.rejections), tally, in_order)
 
     def _shortcut(
         self,
@@ -140,7 +140,10 @@ class Search:
         ]
         lazy = [plugin for plugin in attempt.filters if plugin not in eager]
         deferred: set[Plugin] = set(lazy)
-        screens = [plugin for plugin in profile.screen if plugin in deferred]
+        screened_by = {
+            each: each.sign_screen(attempt, attempt.pod) for each in profile.screen if each in deferred
+        }
+        screens = [plugin for plugin, signature in screened_by.items() if signature is not None]
         normalized = [plugin for plugin in profile.normalize if plugin in scorers]
         plain = [plugin for plugin in scorers if plugin not in normalized]
         plan = Plan(attempt, eager, screens, lazy, plain, normalized, needed)
@@ -151,9 +154,8 @@ class Search:
         ]
         if any(signature is None for _, signature in ranked_by):
             return plan, None
-        screened_by = [plugin.sign_screen(attempt, attempt.pod) for plugin in screens]
         outranks = attempt.pod.priority if self._cache.nominated else None
-        return plan, (profile, outranks, tuple(eager), tuple(scorers), *ranked_by, *screened_by)
+        return plan, (profile, outranks, tuple(eager), tuple(scorers), *ranked_by, *screened_by.values())
 
     def _remembered(self, plan: Plan, key: Hashable, pool: Collection[str]) -> Ranking | None:
         cache, rankings = self._cache, self._rankings

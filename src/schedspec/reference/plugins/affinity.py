@@ -1,11 +1,11 @@
 """InterPodAffinity: the pod's own terms, and those of the pods already placed."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from schedspec.kube.objects import Object, dig
-from schedspec.reference.framework import MAX_SCORE, CycleState
+from schedspec.reference.framework import MAX_SCORE, CycleState, ScreenPlugin
 from schedspec.reference.handle import Handle
 from schedspec.reference.infos import NodeInfo, PodInfo
 from schedspec.reference.plugins.affinity_terms import StatedTerms, Term, terms_of
@@ -13,6 +13,8 @@ from schedspec.reference.plugins.census import Census, CountingPlugin, Question
 from schedspec.reference.status import SKIP, Status, unresolvable, unschedulable
 
 _REQUIRED_AFFINITY_WEIGHT = 1
+_WORTH_SCREENING = 100
+"""With a term's pods in fewer domains, asking their nodes again costs less than a ranking of its own."""
 
 
 class _Count(NamedTuple):
@@ -38,7 +40,7 @@ class _State(NamedTuple):
     matches_itself: bool
 
 
-class InterPodAffinity(CountingPlugin):
+class InterPodAffinity(CountingPlugin, ScreenPlugin):
     name = "InterPodAffinity"
     watches = ("Namespace", "Node")
 
@@ -107,6 +109,17 @@ class InterPodAffinity(CountingPlugin):
         stating = self._stated.pods.get(term.identity, {})
         return _Count(term, question, self._census.count(question, but=state.lifted, among=stating.values()))
 
+    def sign_screen(self, state: CycleState, pod: PodInfo) -> Hashable:
+        return tuple(term.identity for term in _screening(state[self.name])) or None
+
+    def screen(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> bool:
+        """Rules out a node that itself runs an avoided pod, as most do once replicas go one to a node."""
+        for term in _screening(state[self.name]):
+            others = (other for other in node.pods.values() if not other.is_stand_in)
+            if term.topology_key in node.labels and any(term.selects(each, self._store) for each in others):
+                return False
+        return True
+
     def filter(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> Status | None:
         notes: _State = state[self.name]
         if not all(count.around(node) for count in notes.wanted):
@@ -139,6 +152,12 @@ class InterPodAffinity(CountingPlugin):
     def normalize(self, state: CycleState, scores: Sequence[int]) -> Sequence[int]:
         least, span = min(scores), max(scores) - min(scores)
         return [MAX_SCORE * (score - least) // span if span else 0 for score in scores]
+
+
+def _screening(notes: _State) -> list[Term]:
+    """A wanted term could give such a node another Status, and a namespace's labels change with no node."""
+    widespread = (count.term for count in notes.avoided if len(count.pods) > _WORTH_SCREENING)
+    return [] if notes.wanted else [term for term in widespread if term.namespace_selector is None]
 
 
 def _domain(term: Term) -> Callable[[NodeInfo], str | None]:

@@ -29,12 +29,19 @@ class Question(NamedTuple):
     domain_of: Callable[[NodeInfo], str | None]
 
 
+class _Answer(NamedTuple):
+    question: Question
+    pods: Counter[str]
+    stand_ins: Counter[str]
+    """Those among the pods that an attempt may lift."""
+
+
 class Census(Observer):
     watches = ("Node", "Namespace")
 
     def __init__(self, handle: Handle) -> None:
         self._cache = handle.cache
-        self._answers: dict[Hashable, tuple[Question, Counter[str]]] = {}
+        self._answers: dict[Hashable, _Answer] = {}
         self._domains: dict[Hashable, int] = {}
         self._by_label: dict[str, dict[str | None, dict[Key, PodInfo]]] = {}
         handle.cache.listeners.append(self._pod_changed)
@@ -49,14 +56,14 @@ class Census(Observer):
         """By domain, with no entry for an empty one. `among` holds every pod that counts, if that is known."""
         known = self._answers.pop(question.identity, None)
         if known is None:
-            known = question, Counter()
+            known = _Answer(question, Counter(), Counter())
             for pod in self._pods_labelled(question.required_labels) if among is None else among:
-                self.tally(*known, pod, 1)
+                self._note(known, pod, 1)
             if len(self._answers) >= _KEPT:
                 del self._answers[next(iter(self._answers))]
         self._answers[question.identity] = known
-        counts = known[1].copy()
-        for pod in but:
+        counts = known.pods.copy()
+        for pod in but if known.stand_ins else ():
             self.tally(question, counts, pod, -1)
         return counts
 
@@ -72,6 +79,11 @@ class Census(Observer):
             if not counts[domain]:
                 del counts[domain]
 
+    def _note(self, answer: _Answer, pod: PodInfo, sign: int) -> None:
+        self.tally(answer.question, answer.pods, pod, sign)
+        if pod.is_stand_in:
+            self.tally(answer.question, answer.stand_ins, pod, sign)
+
     def _pods_labelled(self, labels: dict[str, str] | None) -> Iterable[PodInfo]:
         if not labels:
             return self._cache.pods.values()
@@ -86,13 +98,13 @@ class Census(Observer):
         if old:
             for label, index in self._by_label.items():
                 del index[old.labels.get(label)][old.key]
-            for question, counts in self._answers.values():
-                self.tally(question, counts, old, -1)
+            for answer in self._answers.values():
+                self._note(answer, old, -1)
         if new:
             for label, index in self._by_label.items():
                 index.setdefault(new.labels.get(label), {})[new.key] = new
-            for question, counts in self._answers.values():
-                self.tally(question, counts, new, 1)
+            for answer in self._answers.values():
+                self._note(answer, new, 1)
 
 
 class CountingPlugin(PreFilterPlugin, FilterPlugin, PreFilterExtensions, NormalizePlugin):
