@@ -228,3 +228,23 @@ def test_files_are_written_where_they_are_read(tmp_path, monkeypatch):
     cluster.device_map().save("~/map.svg")
     cluster.export("greedy", "~/case.feature")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["case.feature", "map.svg", "s.json"]
+
+
+def test_a_list_of_files_loads(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.yaml").write_text(format_yaml(builders.node(name)))
+    assert list(schedspec.load(sorted(tmp_path.glob("*.yaml"))).nodes["name"]) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "gates", ["DRADeviceTaints=false", {"DRADeviceTaints": False}, {"DRADeviceTaints": "false"}]
+)
+def test_a_gate_is_off_however_that_is_spelt(gates):
+    assert schedspec.load(builders.node("n"), feature_gates=gates).gates["DRADeviceTaints"] is False
+    assert schedspec.connect(feature_gates=gates).gates["DRADeviceTaints"] is False
+
+
+def test_a_list_that_is_handed_out_is_the_callers_own():
+    cluster = schedspec.load(mixed_cluster())
+    cluster.objects("pods").clear()
+    assert len(cluster.pods) == 4

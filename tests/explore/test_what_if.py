@@ -126,3 +126,12 @@ def test_what_is_left_out_of_added_manifests_is_said(cluster):
         pod("small"), {"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": {"name": "d"}}
     )
     assert "Note: left out, as the model does not read them: 1 DaemonSet" in repr(added.drain("cpu-1"))
+
+
+def test_a_deleted_node_takes_its_pods_and_devices(cluster):
+    smaller = cluster.what_if().delete("node", "l4-1")
+    assert rows(smaller) == {
+        "inference-0": ("l4-1 (gpu-0)", "absent"),
+        "inference-1": ("l4-1 (gpu-1)", "absent"),
+    }
+    assert "open nodes: 4 → 3; free devices: 4 → 2" in repr(smaller)

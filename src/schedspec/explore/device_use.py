@@ -79,12 +79,8 @@ def pool_uses(inventory: Inventory, slices: Sequence[Object], claims: Sequence[O
             results[allocated_device(result)].append((claim, result))
     uses = []
     for pool_id in sorted({(each["spec"]["driver"], each["spec"]["pool"]["name"]) for each in slices}):
-        published = list(inventory.slices_of(pool_id))
-        generation = max(each.generation for each in published)
-        newest = sorted(
-            (each for each in published if each.generation == generation), key=lambda each: each.name
-        )
-        pool = gather_pool(newest, published, inventory.features) or Pool(pool_id)
+        newest = inventory.newest_slices(pool_id)
+        pool = gather_pool(newest, newest, inventory.features) or Pool(pool_id)
         devices = [
             _device_use(
                 inventory, pool, device, [_holder(device, *held) for held in results.get(device.id, ())]

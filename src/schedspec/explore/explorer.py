@@ -59,7 +59,7 @@ class Explorer(Views, Questions):
 
     def objects(self, kind: str | None = None) -> Sequence[Object]:
         """All of them, or those of one kind: "Pod", "pods" and "claims" all do."""
-        return self.survey().of[kind_named(kind)] if kind else self._backing.objects()
+        return list(self.survey().of[kind_named(kind)] if kind else self._backing.objects())
 
     def get(self, kind: str, name: str, namespace: str | None = None) -> Object:
         """`name` may be NAMESPACE/NAME. A name that only one namespace has needs no namespace."""

@@ -11,8 +11,8 @@ from schedspec.kube.manifests import Source, sources_at
 from schedspec.kube.objects import Object, name_of
 from schedspec.wording import some_of, suggestion
 
-Manifest = str | Path | Object | Sequence[Object]
-"""YAML or JSON text, a file or folder, an object, or a list of objects."""
+Manifest = str | Path | Object | Sequence[Object] | Sequence[str | Path]
+"""YAML or JSON text, a file or folder, an object, or a list of objects or of files."""
 
 _NICKNAMES = {
     "claim": "ResourceClaim",
@@ -59,6 +59,8 @@ def sources_of(manifests: Iterable[Manifest]) -> Iterator[Source]:
             yield Source.of_text(manifest, "<text>")
         elif isinstance(manifest, str | Path):
             yield from sources_at([Path(manifest).expanduser()])
+        elif isinstance(manifest, Sequence) and all(isinstance(each, str | Path) for each in manifest):
+            yield from sources_of(manifest)
         else:
             try:
                 # A copy, since the caller may go on to change its own.

@@ -29,7 +29,7 @@ newest: list[Explorer] = []
 def load(manifests: Sequence[Manifest], feature_gates: str | Gates | None) -> Explorer:
     if not manifests:
         raise InputError("name the files to load; for an empty cluster, use connect()")
-    gates = _gates(feature_gates)
+    gates = parse_gates(_spelt(feature_gates))
     resolve_gates(gates)
     found = read_sources(sources_of(manifests), gates, check_expression)
     if not found.origin.source:
@@ -48,8 +48,9 @@ def connect(target: str | None, feature_gates: str | Gates | None, options: dict
         if known[name] == Path | None and value:
             options[name] = Path(value).expanduser()
     target = target or ("existing" if options.get("context") or options.get("kubeconfig") else "reference")
-    spelt = ",".join(f"{name}={str(on).lower()}" for name, on in _gates(feature_gates).items())
-    settings = TargetSettings.from_environment(target=target, feature_gates=spelt or None, **options)
+    settings = TargetSettings.from_environment(
+        target=target, feature_gates=_spelt(feature_gates) or None, **options
+    )
     newest[:] = [_open(settings, namespace, kept)]
     return newest[0]
 
@@ -72,8 +73,11 @@ def _open(settings: TargetSettings, namespace: str | None, kept: bool) -> Explor
     return explorer
 
 
-def _gates(gates: str | Gates | None) -> dict[str, bool]:
-    return parse_gates(gates) if isinstance(gates, str) else dict(gates or {})
+def _spelt(gates: str | Gates | None) -> str:
+    """As on the command line, so that a value such as "false" is read in one way."""
+    if isinstance(gates, str):
+        return gates
+    return ",".join(f"{name}={str(on).lower()}" for name, on in (gates or {}).items())
 
 
 def _names(manifests: Sequence[Manifest]) -> str:

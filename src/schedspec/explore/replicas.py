@@ -33,11 +33,13 @@ def is_tied_to_node(pod: Object) -> bool:
     return any(owner["kind"] in ("DaemonSet", "Node") for owner in pod["metadata"].get("ownerReferences", ()))
 
 
+def is_on_node(obj: Object, node: str) -> bool:
+    """Whether it is the node itself, one of its pods, or a list of its devices."""
+    return node == (name_of(obj) if obj["kind"] in ("Node", "Device") else dig(obj, "spec", "nodeName"))
+
+
 def comes_with_node(obj: Object, node: str) -> bool:
-    if obj["kind"] in ("Node", "Device"):
-        return name_of(obj) == node
-    is_local = dig(obj, "spec", "nodeName") == node
-    return is_local and (obj["kind"] == "ResourceSlice" or (is_tied_to_node(obj) and not is_finished(obj)))
+    return is_on_node(obj, node) and (obj["kind"] != "Pod" or (is_tied_to_node(obj) and not is_finished(obj)))
 
 
 def replica_for_node(obj: Object, old: str, new: str) -> Object:

@@ -12,7 +12,7 @@ from schedspec.explore.differences import Difference, differences, totals
 from schedspec.explore.explain.words import capped, listed
 from schedspec.explore.lookup import Manifest
 from schedspec.explore.notebook import block
-from schedspec.explore.replicas import comes_with_node, is_tied_to_node, replica, replica_for_node
+from schedspec.explore.replicas import comes_with_node, is_on_node, is_tied_to_node, replica, replica_for_node
 from schedspec.kube.memory import collector_paused
 from schedspec.kube.objects import Key, Object, key_of, name_of
 from schedspec.kube.pods import is_finished, node_of
@@ -107,8 +107,16 @@ class WhatIf:
         )
 
     def delete(self, kind: str, name: str, namespace: str | None = None) -> "WhatIf":
-        """Nothing comes back. A claim that pods use stays until they are gone, as in a cluster."""
-        after = self.after.copy().delete(kind, name, namespace)
+        """Nothing comes back. A claim that pods use stays until they are gone, as in a cluster.
+
+        A node takes its pods and devices with it.
+        """
+        after, key = self.after.copy(), key_of(self.after.get(kind, name, namespace))
+        cluster = after.delete(kind, name, namespace).model()
+        if key.kind == "Node":
+            for obj in cluster.objects():
+                if is_on_node(obj, key.name):
+                    cluster.delete(key_of(obj), grace=0)
         return self._then(f"delete {kind} {name}", after.model(), after.notes)
 
     @property

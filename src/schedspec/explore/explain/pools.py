@@ -24,9 +24,7 @@ def wanted_pool(wants: Wants, short: Sequence[Request]) -> Pool | None:
 
 
 def unusable(wants: Wants, pool: Pool) -> Finding:
-    published = list(wants.inventory.slices_of(pool.id))
-    generation = max(each.generation for each in published)
-    newest = [each for each in published if each.generation == generation]
+    newest = wants.inventory.newest_slices(pool.id)
     effect = (
         "so no request for all devices can be served"
         if _asks_for_all(wants)
@@ -41,7 +39,7 @@ def unusable(wants: Wants, pool: Pool) -> Finding:
         code="pool-incomplete",
         summary=f"pool {pool} is incomplete, {effect}",
         details=[
-            f"Generation {generation} says resourceSliceCount {expected}, and has {len(newest)}:"
+            f"Generation {newest[0].generation} says resourceSliceCount {expected}, and has {len(newest)}:"
             f" {listed(each.name for each in newest)}."
         ],
         hints=["This passes once the driver has published the whole pool. If it lasts, look at the driver."],
