@@ -10,6 +10,8 @@ extended:
   consumable-capacity: [DRA-CAP, DRA-DISTINCT]
   binding-conditions: [DRA-BIND]
   extended-resources: [DRA-EXT]
+  large-clusters: [DRA-LARGE]
+  rollback: [DRA-ROLLBACK]
   restart: [DRA-RESTART]
   metrics: [DRA-METRIC]
   # What must hold, in cases where upstream has confirmed no fault.

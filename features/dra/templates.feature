@@ -175,13 +175,13 @@ Feature: Claims from templates, and pods that wait for their claims
   @id:DRA-TEMPLATE-15
   Scenario: A pod is served even if its reference has the longest name allowed
     Given a claim template "t" for 1 "gpu" device
-    When pod "a-pod-whose-name-is-long-too" asks for nothing:
+    When pod "p" asks for nothing:
       """
       spec:
         resourceClaims:
         - {name: a-name-of-sixty-three-characters-which-is-all-that-a-label-take, resourceClaimTemplateName: t}
       """
-    Then pod "a-pod-whose-name-is-long-too" is bound
+    Then pod "p" is bound
     And there is 1 claim
 
   @id:DRA-TEMPLATE-16

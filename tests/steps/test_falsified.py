@@ -5,7 +5,7 @@ import re
 import pytest
 
 from schedspec.cluster.timeouts import TIMEOUTS
-from schedspec.conformance.suite import bundled_scenarios
+from schedspec.conformance.suite import FOLDER, bundled_scenarios
 from schedspec.errors import StepFailed
 from schedspec.steps import Step
 from schedspec.targets.reference import ReferenceTarget
@@ -88,7 +88,7 @@ def assert_each_then_can_fail(scenario, target):
     options = {"exclusive": scenario.exclusive, "koordinator": "koordinator" in scenario.needs}
     for index, step in enumerate(steps):
         if step.keyword == "then" and not comes_true_later(step, steps[index:]):
-            with new_context(target, **options) as context:
+            with new_context(target, (FOLDER.parent / scenario.file).parent, **options) as context:
                 for earlier in steps[:index]:
                     context.run(earlier)
                 with pytest.raises(StepFailed):

@@ -24,9 +24,7 @@ def test_every_step_is_documented_and_used_by_a_bundled_scenario():
     registry = bundled_registry()
     used = {registry.resolve(line.step).definition for each in bundled_scenarios() for line in each.lines}
     assert [each.pattern.text for each in registry if not each.doc] == []
-    assert [each.pattern.text for each in registry if each not in used] == [
-        'the objects in "{file}"[ are added]'
-    ]
+    assert [each.pattern.text for each in registry if each not in used] == []
 
 
 def test_every_phrase_is_used_by_a_bundled_scenario():

@@ -106,7 +106,3 @@ def rule_selects(rule: Object, device: DeviceId) -> bool:
 
 def rule_taints(device: DeviceId, rules: Iterable[Object]) -> list[Object]:
     return [rule["spec"]["taint"] for rule in rules if rule_selects(rule, device)]
-
-
-def device_taints(device: Device, rules: Iterable[Object]) -> list[Object]:
-    return [*(device.spec.get("taints") or ()), *rule_taints(device.id, rules)]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
 
-from schedspec.allocator.devices import CounterId, Device, DeviceId, device_taints
+from schedspec.allocator.devices import CounterId, Device, DeviceId, rule_taints
 from schedspec.allocator.features import Features
 from schedspec.allocator.pools import ANY_NODE, NodeView, Pool, PoolId, Slice, gather_pool, newest_generation
 from schedspec.allocator.usage import Usage
@@ -101,7 +101,7 @@ class Inventory:
         """The device's own taints and those that rules give it."""
         if not self.features.taints or not (self.rules or "taints" in device.spec):
             return []
-        return device_taints(device, self.rules.values())
+        return [*(device.spec.get("taints") or ()), *rule_taints(device.id, self.rules.values())]
 
     def counters_left(self, pool: Pool) -> dict[CounterId, Amount]:
         """The pool's counters less what its allocated devices draw. A shared device draws once."""

@@ -7,10 +7,8 @@ from datetime import date, datetime
 from typing import Any
 
 from schedspec.allocator.cel.values import read_url
+from schedspec.kube.validation.values import LABEL_PATTERN, SUBDOMAIN_PATTERN, WORD_PATTERN
 
-_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
-_SUBDOMAIN = rf"{_LABEL}(\.{_LABEL})*"
-_NAME = r"[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?"
 _DATE = r"\d{4}-\d\d-\d\d"
 
 
@@ -38,15 +36,15 @@ def _prefix_of(test: Callable[[str], bool]) -> Callable[[str], bool]:
 
 
 _NAMES = {
-    "dns1123Label": _spelt(_LABEL, 63),
-    "dns1123Subdomain": _spelt(_SUBDOMAIN, 253),
-    "dns1035Label": _spelt(rf"(?=[a-z]){_LABEL}", 63),
+    "dns1123Label": _spelt(LABEL_PATTERN, 63),
+    "dns1123Subdomain": _spelt(SUBDOMAIN_PATTERN, 253),
+    "dns1035Label": _spelt(rf"(?=[a-z]){LABEL_PATTERN}", 63),
 }
 FORMATS: dict[str, Callable[[str], bool]] = {
     **_NAMES,
     **{f"{name}Prefix": _prefix_of(test) for name, test in _NAMES.items()},
-    "qualifiedName": _spelt(rf"((?=[^/]{{1,253}}/){_SUBDOMAIN}/)?{_NAME}"),
-    "labelValue": _spelt(f"({_NAME})?"),
+    "qualifiedName": _spelt(rf"((?=[^/]{{1,253}}/){SUBDOMAIN_PATTERN}/)?{WORD_PATTERN}"),
+    "labelValue": _spelt(f"({WORD_PATTERN})?"),
     "uri": parses(read_url),
     "uuid": _spelt(r"(?i)[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}"),
     "byte": parses(lambda text: base64.b64decode(text, validate=True)),

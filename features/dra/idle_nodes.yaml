@@ -1,0 +1,110 @@
+# 100 nodes with no devices, which take a scenario past the size at which a scheduler examines every node.
+apiVersion: v1
+kind: List
+items:
+- &node
+  apiVersion: v1
+  kind: Node
+  metadata: {name: idle-1}
+  status:
+    allocatable: {cpu: "8", memory: 64Gi, pods: "110"}
+    conditions: [{type: Ready, status: "True"}]
+- {<<: *node, metadata: {name: idle-2}}
+- {<<: *node, metadata: {name: idle-3}}
+- {<<: *node, metadata: {name: idle-4}}
+- {<<: *node, metadata: {name: idle-5}}
+- {<<: *node, metadata: {name: idle-6}}
+- {<<: *node, metadata: {name: idle-7}}
+- {<<: *node, metadata: {name: idle-8}}
+- {<<: *node, metadata: {name: idle-9}}
+- {<<: *node, metadata: {name: idle-10}}
+- {<<: *node, metadata: {name: idle-11}}
+- {<<: *node, metadata: {name: idle-12}}
+- {<<: *node, metadata: {name: idle-13}}
+- {<<: *node, metadata: {name: idle-14}}
+- {<<: *node, metadata: {name: idle-15}}
+- {<<: *node, metadata: {name: idle-16}}
+- {<<: *node, metadata: {name: idle-17}}
+- {<<: *node, metadata: {name: idle-18}}
+- {<<: *node, metadata: {name: idle-19}}
+- {<<: *node, metadata: {name: idle-20}}
+- {<<: *node, metadata: {name: idle-21}}
+- {<<: *node, metadata: {name: idle-22}}
+- {<<: *node, metadata: {name: idle-23}}
+- {<<: *node, metadata: {name: idle-24}}
+- {<<: *node, metadata: {name: idle-25}}
+- {<<: *node, metadata: {name: idle-26}}
+- {<<: *node, metadata: {name: idle-27}}
+- {<<: *node, metadata: {name: idle-28}}
+- {<<: *node, metadata: {name: idle-29}}
+- {<<: *node, metadata: {name: idle-30}}
+- {<<: *node, metadata: {name: idle-31}}
+- {<<: *node, metadata: {name: idle-32}}
+- {<<: *node, metadata: {name: idle-33}}
+- {<<: *node, metadata: {name: idle-34}}
+- {<<: *node, metadata: {name: idle-35}}
+- {<<: *node, metadata: {name: idle-36}}
+- {<<: *node, metadata: {name: idle-37}}
+- {<<: *node, metadata: {name: idle-38}}
+- {<<: *node, metadata: {name: idle-39}}
+- {<<: *node, metadata: {name: idle-40}}
+- {<<: *node, metadata: {name: idle-41}}
+- {<<: *node, metadata: {name: idle-42}}
+- {<<: *node, metadata: {name: idle-43}}
+- {<<: *node, metadata: {name: idle-44}}
+- {<<: *node, metadata: {name: idle-45}}
+- {<<: *node, metadata: {name: idle-46}}
+- {<<: *node, metadata: {name: idle-47}}
+- {<<: *node, metadata: {name: idle-48}}
+- {<<: *node, metadata: {name: idle-49}}
+- {<<: *node, metadata: {name: idle-50}}
+- {<<: *node, metadata: {name: idle-51}}
+- {<<: *node, metadata: {name: idle-52}}
+- {<<: *node, metadata: {name: idle-53}}
+- {<<: *node, metadata: {name: idle-54}}
+- {<<: *node, metadata: {name: idle-55}}
+- {<<: *node, metadata: {name: idle-56}}
+- {<<: *node, metadata: {name: idle-57}}
+- {<<: *node, metadata: {name: idle-58}}
+- {<<: *node, metadata: {name: idle-59}}
+- {<<: *node, metadata: {name: idle-60}}
+- {<<: *node, metadata: {name: idle-61}}
+- {<<: *node, metadata: {name: idle-62}}
+- {<<: *node, metadata: {name: idle-63}}
+- {<<: *node, metadata: {name: idle-64}}
+- {<<: *node, metadata: {name: idle-65}}
+- {<<: *node, metadata: {name: idle-66}}
+- {<<: *node, metadata: {name: idle-67}}
+- {<<: *node, metadata: {name: idle-68}}
+- {<<: *node, metadata: {name: idle-69}}
+- {<<: *node, metadata: {name: idle-70}}
+- {<<: *node, metadata: {name: idle-71}}
+- {<<: *node, metadata: {name: idle-72}}
+- {<<: *node, metadata: {name: idle-73}}
+- {<<: *node, metadata: {name: idle-74}}
+- {<<: *node, metadata: {name: idle-75}}
+- {<<: *node, metadata: {name: idle-76}}
+- {<<: *node, metadata: {name: idle-77}}
+- {<<: *node, metadata: {name: idle-78}}
+- {<<: *node, metadata: {name: idle-79}}
+- {<<: *node, metadata: {name: idle-80}}
+- {<<: *node, metadata: {name: idle-81}}
+- {<<: *node, metadata: {name: idle-82}}
+- {<<: *node, metadata: {name: idle-83}}
+- {<<: *node, metadata: {name: idle-84}}
+- {<<: *node, metadata: {name: idle-85}}
+- {<<: *node, metadata: {name: idle-86}}
+- {<<: *node, metadata: {name: idle-87}}
+- {<<: *node, metadata: {name: idle-88}}
+- {<<: *node, metadata: {name: idle-89}}
+- {<<: *node, metadata: {name: idle-90}}
+- {<<: *node, metadata: {name: idle-91}}
+- {<<: *node, metadata: {name: idle-92}}
+- {<<: *node, metadata: {name: idle-93}}
+- {<<: *node, metadata: {name: idle-94}}
+- {<<: *node, metadata: {name: idle-95}}
+- {<<: *node, metadata: {name: idle-96}}
+- {<<: *node, metadata: {name: idle-97}}
+- {<<: *node, metadata: {name: idle-98}}
+- {<<: *node, metadata: {name: idle-99}}
+- {<<: *node, metadata: {name: idle-100}}
