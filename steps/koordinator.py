@@ -12,7 +12,7 @@ from schedspec.kube.koordinator import (
     reservation_of,
     reserved_node,
 )
-from schedspec.kube.objects import Object, dig
+from schedspec.kube.objects import Object, dig, name_of
 from schedspec.kube.pods import is_placed, parse_resources, rejection_of
 
 from .context import Context
@@ -163,9 +163,7 @@ def goes_to(context: Context, name: str, count: int, pods: list[str]) -> None:
         evidence.expect(context.sandbox, "Pod", pod, verdict, lambda o: is_placed(o) or rejection_of(o))
     evidence.require_known(context.sandbox, "Reservation", name)
     found = [context.sandbox.require("Pod", pod) for pod in pods]
-    users = [
-        each["metadata"]["name"] for each in found if is_placed(each) and _reservation_used_by(each) == name
-    ]
+    users = [name_of(each) for each in found if is_placed(each) and _reservation_used_by(each) == name]
     if len(users) != count:
         expected = f'reservation "{name}" goes to {count} of {pods}'
         raise StepFailed(expected, f"it went to {users or 'none'}", ("Reservation", name))

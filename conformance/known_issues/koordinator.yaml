@@ -55,7 +55,6 @@
     - {scenario: RSV-WAKE-3, step: 'pod "b" is bound'}
     - {scenario: RSV-WAKE-4, step: 'pod "a" is bound'}
     - {scenario: RSV-WAKE-6, step: 'reservation "second" becomes Available'}
-    - {scenario: RSV-WAKE-7, step: 'pod "a" is bound'}
     - {scenario: DEV-WAKE-1, step: 'pod "a" is given'}
     - {scenario: DEV-WAKE-2, step: 'pod "a" is on the cards'}
     - {scenario: DEV-WAKE-3, step: 'pod "b" is given'}

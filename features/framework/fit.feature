@@ -98,6 +98,19 @@ Feature: What makes a node fit a pod
       When pod "c" pinned to "small" asks for nothing
       Then pod "c" is bound
 
+    @id:FW-FIT-12
+    Scenario: The smallest excess counts, on an idle node and for a resource that a node does not list
+      Given a node "idle" with 2 cpu
+      And a node "bare"
+      And node "bare" is patched:
+        """
+        status: {capacity: {cpu: null}, allocatable: {cpu: null}}
+        """
+      When pod "large" pinned to "idle" asks for 2001m cpu
+      And pod "tiny" pinned to "bare" asks for 1m cpu
+      Then pod "large" stays pending with "Insufficient cpu"
+      And pod "tiny" stays pending with "Insufficient cpu"
+
   Rule: Labels and affinity
     Source: Assigning pods to nodes https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
 

@@ -203,6 +203,24 @@ Feature: Where one score starts to outweigh another
       | both-under | 3    | 67   | one    |
       | both-over  | 3    | 69   | two    |
 
+  @id:FW-SCORE-56
+  Scenario: With a lax maxSkew over three domains, two more pods weigh less than half a node's load
+    Given a node "one" with 100 cpu and 100Gi memory labelled "zone=east"
+    And a node "two" with 100 cpu and 100Gi memory labelled "zone=west"
+    And a node "last" with 1 cpu and 1Gi memory labelled "zone=north"
+    And pod "tenant" runs on "one" with 53 cpu and 53Gi memory
+    And pod "a" labelled "app=web" runs on "two" with nothing
+    And pod "b" labelled "app=web" runs on "two" with nothing
+    And pod "c" labelled "app=web" runs on "last" with nothing
+    And pod "d" labelled "app=web" runs on "last" with nothing
+    When pod "p" labelled "app=web" asks for nothing:
+      """
+      spec:
+        topologySpreadConstraints:
+        - {maxSkew: 11, topologyKey: zone, whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels: {app: web}}}
+      """
+    Then pod "p" is bound to "two"
+
   @id:FW-SCORE-52 @needs:dra @since:1.35
   Scenario Outline: A first alternative is worth an eighth of 200 points more than a second
     Given a node "one" with 100 cpu and 100Gi memory

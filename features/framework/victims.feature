@@ -261,11 +261,11 @@ Feature: Which pods preemption takes, and when it does not try
       """
       spec: {terminationGracePeriodSeconds: 300}
       """
+    And pod "ending" is deleted
     And pod "ending" is patched:
       """
       status: {conditions: [{type: DisruptionTarget, status: "True", reason: PreemptionByScheduler}]}
       """
-    And pod "ending" is deleted
     And pod "high" with priority 10 asks for 4 cpu:
       """
       spec: {schedulingGates: [{name: example.com/wait}]}
@@ -293,11 +293,11 @@ Feature: Which pods preemption takes, and when it does not try
       """
       spec: {terminationGracePeriodSeconds: 300}
       """
+    And pod "ending" is deleted
     And pod "ending" is patched:
       """
       status: {conditions: [{type: DisruptionTarget, status: "True", reason: PreemptionByScheduler}]}
       """
-    And pod "ending" is deleted
     And pod "high" with priority 10 asks for 4 cpu:
       """
       spec: {schedulingGates: [{name: example.com/wait}]}

@@ -56,6 +56,7 @@ Feature: Choosing among reservations
         | order |
         | 0     |
         | first |
+        | 1_000 |
 
     @id:RSV-CHOICE-7
     Scenario: An order does not help a reservation that the pod does not fit
@@ -65,11 +66,16 @@ Feature: Choosing among reservations
       Then pod "a" is bound using reservation "second"
 
     @id:RSV-CHOICE-28
-    Scenario: A cap on owners counts in the mean as a resource that is never used
+    Scenario Outline: A cap on owners counts in the mean as one resource that is never used
       Given an available Restricted reservation "capped" of 2 cpu and 5 pods for pods labelled "app=web"
-      And an available Restricted reservation "plain" of 3 cpu for pods labelled "app=web"
+      And an available Restricted reservation "plain" of <cpu> cpu for pods labelled "app=web"
       When pod "a" labelled "app=web" asks for 2 cpu
-      Then pod "a" is bound using reservation "plain"
+      Then pod "a" is bound using reservation "<winner>"
+
+      Examples:
+        | cpu | winner |
+        | 3   | plain  |
+        | 5   | capped |
 
   Rule: Across nodes
 
@@ -210,12 +216,13 @@ Feature: Choosing among reservations
         | roomy |
 
     @id:RSV-CHOICE-30
-    Scenario: A pod is told of a reservation that came after its like was refused
+    Scenario: A pod is told of a reservation that came after an earlier replica was refused
       Given an available Restricted reservation "first" of 1 cpu for pods labelled "app=web"
       When pod "a" labelled "app=web" requiring a reservation asks for 2 cpu
       Then pod "a" stays pending with "1 Reservation(s) matched owner total"
       When an available Restricted reservation "second" of 1 cpu for pods labelled "app=web" is added
-      Then pod "a" stays pending with "2 Reservation(s) matched owner total"
+      And pod "b" labelled "app=web" requiring a reservation asks for 2 cpu
+      Then pod "b" stays pending with "2 Reservation(s) matched owner total"
 
   Rule: Among many nodes
 

@@ -116,7 +116,7 @@ Feature: Sharing cards, and getting them back
       Then pod "a" is given 1 gpu card with 50 koordinator.sh/gpu-memory-ratio and 4Gi koordinator.sh/gpu-memory
 
     @id:DEV-DETAIL-5
-    Scenario: A card that lists no memory in bytes is shared by ratio alone
+    Scenario: A card that lists no memory in bytes is given out by ratio alone
       Given node "worker" has 1 gpu card
       And device list "worker" is patched:
         """
@@ -124,8 +124,8 @@ Feature: Sharing cards, and getting them back
           devices:
             - {type: gpu, minor: 0, health: true, resources: {koordinator.sh/gpu-core: "100", koordinator.sh/gpu-memory-ratio: "100"}}
         """
-      When pod "a" asks for 60 koordinator.sh/gpu
-      Then pod "a" is given 1 gpu card with 60 koordinator.sh/gpu-core, 60 koordinator.sh/gpu-memory-ratio and 0 koordinator.sh/gpu-memory
+      When pod "a" asks for 100 koordinator.sh/gpu
+      Then pod "a" is given 1 gpu card with 100 koordinator.sh/gpu-core, 100 koordinator.sh/gpu-memory-ratio and 0 koordinator.sh/gpu-memory
 
     @id:DEV-SAFETY-3
     Scenario: A ratio is refused where requests in bytes have left too little

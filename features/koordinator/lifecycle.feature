@@ -165,6 +165,8 @@ Feature: Placing a reservation, and what it keeps from others
         """
       And pod "stranger" asks for 5 cpu
       Then pod "stranger" stays pending with "Insufficient cpu"
+      When pod "owner" labelled "app=web" requiring a reservation asks for 4 cpu
+      Then pod "owner" is bound using reservation "pool"
 
     @id:RSV-DETAIL-18
     Scenario: A second refusal changes the message, and not the time since which the reservation is unscheduled

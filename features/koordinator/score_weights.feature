@@ -104,3 +104,16 @@ Feature: Where one of Koordinator's scores starts to outweigh another
     And pod "snug" labelled "app=web" runs on "small" with 3 cpu
     When a pre-allocating Restricted reusable reservation "slot" of 4 cpu for pods labelled "app=web" is added
     Then reservation "slot" becomes Available on "small"
+
+  @id:RSV-PREALLOC-20
+  Scenario Outline: A pod draws a pre-allocating reservation to its node only if it fills a hundredth of it
+    Given a node "roomy" with 64 cpu
+    And a node "small"
+    And pod "a" labelled "app=web" runs on "small" with <cpu> cpu
+    When a pre-allocating Restricted reusable reservation "slot" of 6 cpu for pods labelled "app=web" is added
+    Then reservation "slot" becomes Available on "<node>"
+
+    Examples:
+      | cpu | node  |
+      | 30m | roomy |
+      | 90m | small |

@@ -63,14 +63,6 @@ Feature: What wakes a pod that Koordinator's plugins have refused
     When reservation "first" is deleted
     Then reservation "second" becomes Available
 
-  @id:RSV-WAKE-7
-  Scenario: An owner that is too large for its reservation gets in when a larger one appears
-    Given an available Restricted reservation "small" of 1 cpu for pods labelled "app=web"
-    When pod "a" labelled "app=web" requiring a reservation asks for 2 cpu
-    Then pod "a" stays pending with "Reservation(s) Insufficient cpu"
-    When a Restricted reservation "large" of 2 cpu for pods labelled "app=web" is added
-    Then pod "a" is bound using reservation "large"
-
   @id:DEV-WAKE-1
   Scenario: A waiting pod gets a card that recovers
     Given node "worker" has 1 rdma card

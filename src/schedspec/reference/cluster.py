@@ -11,7 +11,7 @@ from schedspec.kube.kinds import SCHEDULING_KINDS
 from schedspec.kube.objects import Key, Object
 from schedspec.reference.api import ApiServer
 from schedspec.reference.clock import EPOCH, Clock
-from schedspec.reference.dry_run import DryRun, dry_run, pod_for
+from schedspec.reference.dry_run import DryRun, dry_run, pod_for, unserved
 from schedspec.reference.engine import Engine
 from schedspec.reference.handle import Handle
 from schedspec.reference.metrics import SCHEDULER, Metrics
@@ -93,7 +93,7 @@ class ReferenceCluster(ApiServer):
         pod = pod_for(engine, self.store.require(key), key)
         profile = engine.scheduler.profiles.get(pod.scheduler_name)
         if profile is None:
-            return [f"it is left alone: no modelled scheduler serves the name {pod.scheduler_name}"]
+            return [f"it is left alone: {unserved(pod)}"]
         notes = [note for plugin in profile.unmodelled for note in plugin.unmodelled(pod)]
         return [*dict.fromkeys([*unmodelled(pod.pod), *notes])]
 

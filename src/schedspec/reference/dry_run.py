@@ -39,11 +39,15 @@ def pod_for(engine: Engine, obj: Object, key: Key) -> PodInfo:
     return next(plugin for plugin in plugins if plugin.kind == key.kind).stand_in(obj)
 
 
+def unserved(pod: PodInfo) -> str:
+    return f"no modelled scheduler serves the name {pod.scheduler_name}"
+
+
 def dry_run(engine: Engine, pod: PodInfo, *, every_node: bool) -> DryRun:
     scheduler, cache = engine.scheduler, engine.handle.cache
     profile = scheduler.profiles.get(pod.scheduler_name)
     if profile is None:
-        return DryRun(pod, f"no modelled scheduler serves the name {pod.scheduler_name}")
+        return DryRun(pod, unserved(pod))
     if held := scheduler.hold(pod):
         return DryRun(pod, held.message, held=held)
     if not cache.nodes:

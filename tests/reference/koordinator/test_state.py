@@ -47,6 +47,14 @@ def test_a_pod_that_keeps_failing_holds_nothing(point):
     assert used_by(model, "other") == "slot"
 
 
+def test_an_owner_that_is_too_large_is_woken_by_a_larger_reservation():
+    model = given(node("a"), reservation("small", {"cpu": "1"}, allocatePolicy="Restricted"))
+    model.given(pod("p", {"cpu": "2"}, app="web", affinity={}))
+    assert model.where("p") is None
+    model.given(reservation("large", {"cpu": "2"}, allocatePolicy="Restricted"))
+    assert used_by(model, "p") == "large"
+
+
 def test_a_reservation_expires_at_its_deadline_exactly():
     model = given(node("a"), reservation("slot", {"cpu": "1"}))
     model.advance(24 * 3600 - 1)

@@ -11,6 +11,7 @@ from schedspec.kube.koordinator import (
     is_allocate_once,
     json_annotation,
     policy_of,
+    reserved_size,
 )
 from schedspec.kube.objects import Key, Object, key_of, labels_of
 from schedspec.kube.pods import Resources
@@ -22,7 +23,7 @@ from schedspec.reference.koordinator.reserve_pod import reserve_pod, whole_numbe
 
 
 class Holding:
-    def __init__(self, reservation: Object, size: Resources, owners: dict[Key, PodInfo]) -> None:
+    def __init__(self, reservation: Object, owners: dict[Key, PodInfo]) -> None:
         self.reservation = reservation
         self.key = key_of(reservation)
         self.owners = owners
@@ -30,6 +31,7 @@ class Holding:
         self.owner_rule = fingerprint(reservation["spec"]["owners"])
         self.policy = policy_of(reservation)
         self.order = whole_number(labels_of(reservation).get(RESERVATION_ORDER), otherwise=0)
+        size = reserved_size(reservation)
         self.most_owners = pod_slots(size) if "pods" in size else None
         self.size = {name: amount for name, amount in size.items() if amount and name != "pods"}
         listed = _restricted_names(reservation) if self.is_restricted else []

@@ -4,14 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable
 
 from schedspec.kube.koordinator import is_available, reservation_of, reserved_node
-from schedspec.kube.objects import Key, Object, dig, key_of, labels_of
-from schedspec.kube.pods import parse_resources
+from schedspec.kube.objects import Key, Object, key_of, labels_of
 from schedspec.reference.framework import Observer
 from schedspec.reference.handle import Handle
 from schedspec.reference.infos import PodInfo
 from schedspec.reference.koordinator.holding import Holding
 from schedspec.reference.koordinator.owners import Anchor, anchors_of, anchors_on, is_owner
-from schedspec.reference.koordinator.reserve_pod import template_size
 
 ANY_RULE = b"*"
 """Stands for the owner rules of all reservations, in `nodes_for`."""
@@ -88,8 +86,7 @@ class Holdings(Observer):
 
     def _add(self, reservation: Object) -> None:
         node = reservation["status"]["nodeName"]
-        size = parse_resources(dig(reservation, "status", "allocatable")) or template_size(reservation)
-        holding = Holding(reservation, size, self._owners[reservation["metadata"]["uid"], node])
+        holding = Holding(reservation, self._owners[reservation["metadata"]["uid"], node])
         self.by_key[holding.key] = self._on_node[node][holding.key] = holding
         if holding.owner_rule not in self._anchors:
             self._index(holding.owner_rule, reservation["spec"]["owners"])

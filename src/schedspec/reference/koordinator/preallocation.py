@@ -10,7 +10,6 @@ from schedspec.reference.koordinator.amounts import add_up, less
 from schedspec.reference.koordinator.holding import Holding
 from schedspec.reference.koordinator.matching import Wishes
 from schedspec.reference.koordinator.owners import is_owner
-from schedspec.reference.koordinator.reserve_pod import template_size
 from schedspec.reference.koordinator.room import by_node, lacking
 
 NO_CANDIDATE = "node(s) no pod match reservation with pre allocation required"
@@ -20,7 +19,7 @@ class PreAllocation:
     """Lives for one attempt."""
 
     def __init__(self, reservation: Object) -> None:
-        self.holding = Holding(reservation, template_size(reservation), {})
+        self.holding = Holding(reservation, {})
         self.is_required = labels_of(reservation).get(PRE_ALLOCATION_REQUIRED) == "true"
         self.adopted: dict[str, list[PodInfo]] = {}
         """By node, as `adopt` last left it."""

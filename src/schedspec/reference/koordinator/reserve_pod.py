@@ -2,7 +2,6 @@
 
 from schedspec.kube.koordinator import PRIORITY, template_spec
 from schedspec.kube.objects import Object, dig, key_of, labels_of, merged
-from schedspec.kube.pods import Resources, pod_requests
 from schedspec.reference.infos import PodInfo
 
 _HIGHEST_PRIORITY = 2_147_483_647
@@ -29,12 +28,5 @@ def reserve_pod(reservation: Object) -> PodInfo:
     return info.replace(requests={name: each for name, each in info.requests.items() if name != "pods"})
 
 
-def template_size(reservation: Object) -> Resources:
-    return pod_requests(template_spec(reservation))
-
-
 def whole_number(label: str | None, *, otherwise: int) -> int:
-    try:
-        return int(label or "")
-    except ValueError:
-        return otherwise
+    return int(label) if label and label.isdecimal() else otherwise

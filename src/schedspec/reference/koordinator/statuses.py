@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
+from schedspec.kube.koordinator import reserved_size
 from schedspec.kube.objects import Object, condition_of, dig
 from schedspec.kube.pods import Resources
 from schedspec.kube.quantity import format_milli
 from schedspec.reference.infos import PodInfo
 from schedspec.reference.koordinator.amounts import add_up
-from schedspec.reference.koordinator.reserve_pod import template_size
 
 
 def unschedulable(reservation: Object, message: str, now: str) -> Object:
@@ -20,7 +20,7 @@ def available(reservation: Object, node_name: str, now: str) -> Object:
     return {
         "phase": "Available",
         "nodeName": node_name,
-        "allocatable": _quantities(template_size(reservation)),
+        "allocatable": _quantities(reserved_size(reservation)),
         "conditions": [
             _condition("Scheduled", "True", "Scheduled", now),
             _condition("Ready", "True", "Available", now),

@@ -20,7 +20,7 @@ class NodePorts(PreFilterPlugin, FilterPlugin):
         handle.cache.listeners.append(self._pod_changed)
 
     def _pod_changed(self, old: PodInfo | None, new: PodInfo | None) -> None:
-        if old and old.ports and not (new and new.ports == old.ports):
+        if old and old.ports and not new:
             self._queue.wake(self.name)
 
     def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
@@ -59,7 +59,6 @@ class NodeResourcesFit(FilterPlugin, ScorePlugin):
             name
             for name, amount in pod.requests.items()
             if amount > allocatable.get(name, 0) - requested.get(name, 0)
-            and name != "pods"
             and (name not in state.supplied or allocatable.get(name))
         ]
         crowded = len(node.pods) >= node.most_pods
