@@ -125,10 +125,11 @@ Feature: Prioritized alternatives
     Scenario: An alternative that would take the claim past 32 devices is passed over
       Given node "worker" has 40 devices
       And a claim "c" requests:
-        | name      | class | count |
-        | base      | gpu   | 30    |
-        | more/five | gpu   | 5     |
-        | more/two  | gpu   | 2     |
+        | name       | class | count |
+        | base       | gpu   | 28    |
+        | more/five  | gpu   | 5     |
+        | more/four  | gpu   | 4     |
+        | more/three | gpu   | 3     |
       When pod "p" asks for claim "c"
       Then claim "c" is allocated 32 devices
 

@@ -99,7 +99,7 @@ Feature: Binding conditions
     @id:DRA-BIND-9
     Scenario: Conditions that are already true let the pod bind, however old they are
       Given claim "c" was allocated "d1" on "worker" 900 seconds ago
-      And the driver reports "Attached, AttachFailed=False" for claim "c"
+      And the driver reports "Attached, Cooled, AttachFailed=False" for claim "c"
       When pod "p" asks for claim "c"
       Then pod "p" is bound
       And claim "c" is allocated "d1"
@@ -157,6 +157,15 @@ Feature: Binding conditions
         """
         status: {devices: [{device: d1, conditions: [{type: Attached}]}]}
         """
+
+    @id:DRA-BIND-20
+    Scenario: One device's success does not stop the clock for another whose state is unknown
+      Given a claim "pair" for 2 "gpu" devices
+      And claim "pair" was allocated "d0, d1" on "worker" 605 seconds ago
+      And the driver reports "Attached" for device "d1" of claim "pair"
+      And the driver reports "Attached=Unknown" for device "d0" of claim "pair"
+      When pod "p" asks for claim "pair"
+      Then claim "pair" loses its allocation
 
   Rule: Devices with no conditions are not held back
 

@@ -259,3 +259,28 @@ Feature: Consumable capacity
         | yes       |
       And pod "b" asks for a claim from "t"
       Then pod "b" stays pending with "cannot allocate all claims"
+
+    @id:DRA-CAP-28
+    Scenario: Two requests of one claim cannot overdraw a device by a single unit
+      Given node "worker" has devices:
+        | shareable | capacity slots |
+        | yes       | 3              |
+      And a claim "c" with capacity "slots=2" requests:
+        | name | class |
+        | one  | gpu   |
+        | two  | gpu   |
+      When pod "p" asks for claim "c"
+      Then pod "p" stays pending with "cannot allocate all claims"
+
+    @id:DRA-CAP-29 @since:1.36
+    Scenario: A count takes each shareable device once, in order
+      kube-scheduler 1.34 gives three shares of the first.
+
+      Given node "worker" has devices:
+        | name | shareable |
+        | d0   | yes       |
+        | d1   | yes       |
+        | d2   | yes       |
+      And a claim "c" for 3 "gpu" devices
+      When pod "p" asks for claim "c"
+      Then claim "c" is allocated "d0, d1, d2"

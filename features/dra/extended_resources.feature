@@ -60,13 +60,14 @@ Feature: Extended resources backed by DRA
         spec:
           containers:
           - {name: one, image: pause, resources: {limits: {example.com/gpu: 1}}}
-          - {name: two, image: pause, resources: {limits: {example.com/gpu: 2}}}
+          - {name: two, image: pause, resources: {limits: {example.com/gpu: 1}}}
+          - {name: three, image: pause, resources: {limits: {example.com/gpu: 1}}}
         """
       Then claim "p/extended" is allocated these devices:
         | request               |
         | container-0-request-0 |
         | container-1-request-0 |
-        | container-1-request-0 |
+        | container-2-request-0 |
 
     @id:DRA-EXT-6 @since:1.35
     Scenario: An init container uses the devices of the containers after it
@@ -156,7 +157,8 @@ Feature: Extended resources backed by DRA
           initContainers:
           - {name: first, image: pause, resources: {limits: {example.com/gpu: 1}}}
           - {name: second, image: pause, resources: {limits: {example.com/gpu: 3}}}
-          - {name: third, image: pause, resources: {limits: {example.com/gpu: 2}}}
+          - {name: third, image: pause, resources: {limits: {example.com/gpu: 3}}}
+          - {name: fourth, image: pause, resources: {limits: {example.com/gpu: 2}}}
         """
       Then claim "p/extended" is allocated these devices:
         | request               |

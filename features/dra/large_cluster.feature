@@ -46,3 +46,20 @@ Feature: Claims in a cluster of more than 100 nodes
     Then claim "c/t" is allocated these devices:
       | request  |
       | gpu/best |
+
+  @id:DRA-LARGE-3
+  Scenario: A rack's device is found once a claim with no pod gives it up
+    Given a node "racked" labelled "rack=r1"
+    And nodes labelled "rack=r1" share 1 device
+    And a claim "holder" for 1 "gpu" device
+    And claim "holder" was allocated "d0"
+    And a claim "c" for 1 "gpu" device
+    When pod "a" asks for claim "c"
+    Then pod "a" is rejected with "cannot allocate all claims"
+    When pod "a" is deleted
+    And claim "holder" is patched:
+      """
+      status: {allocation: null}
+      """
+    And pod "b" asks for claim "c"
+    Then pod "b" is bound to "racked"

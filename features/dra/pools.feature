@@ -204,3 +204,14 @@ Feature: Pools, and the nodes that they reach
     Then pod "b" is rejected with "resourceclaim not available on the node"
     When pod "c" pinned to "right" asks for claim "pair"
     Then pod "c" is rejected with "resourceclaim not available on the node"
+
+  @id:DRA-POOL-19 @since:1.35
+  Scenario: An outdated slice on another node does not spoil a pool that spans nodes
+    Given a node "other"
+    And node "other" has 1 device in pool "rack" in slice "outdated" at generation 1
+    And node "worker" has 1 device in pool "rack" in slice "here" of 2 at generation 2
+    And node "other" has devices in pool "rack" in slice "there" of 2 at generation 2:
+      | name |
+      | d1   |
+    When pod "p" pinned to "worker" asks for claim "c"
+    Then claim "c" is allocated "d0"

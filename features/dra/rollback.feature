@@ -34,18 +34,18 @@ Feature: Claims after a write that failed
     Then pod "p" is bound
     And claim "p/t" is allocated "d1"
 
-  @id:DRA-ROLLBACK-3
-  Scenario: A failed Bind leaves in place a consumer that is younger than the pod
+  @id:DRA-ROLLBACK-3 @since:1.36
+  Scenario: A failed Bind leaves in place the consumers that are not pods
     Given a claim "c" for 1 "gpu" device
-    And pod "old" asks for claim "c":
+    And claim "c" was allocated "d0" on "worker"
+    And claim "c" is patched:
       """
-      spec: {schedulingGates: [{name: example.com/wait}]}
+      status:
+        reservedFor:
+        - {resource: configmaps, name: first, uid: "0"}
+        - {resource: services, name: second, uid: z}
       """
-    And pod "young" runs with claim "c"
     And binding a pod fails
-    When pod "old" is patched:
-      """
-      spec: {schedulingGates: null}
-      """
-    Then pod "old" is rejected with "fault injected"
-    And claim "c" is reserved for "young"
+    When pod "p" asks for claim "c"
+    Then pod "p" is rejected with "fault injected"
+    And claim "c" is reserved for "first, second"

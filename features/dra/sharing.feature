@@ -158,7 +158,7 @@ Feature: Claims that are already allocated
     And claim "c" was allocated "d1" on "worker"
     When claim "c" is patched:
       """
-      status: {reservedFor: [{resource: pods, name: p, uid: "1"}]}
+      status: {reservedFor: [{resource: pods, name: p, uid: "0"}, {resource: pods, name: p, uid: z}]}
       """
     Then claim "c" loses its allocation
 
@@ -166,13 +166,13 @@ Feature: Claims that are already allocated
   Scenario: Releasing a claim takes off the scheduler's finalizer and no other
     Given claim "c" is patched:
       """
-      metadata: {finalizers: [example.com/keep]}
+      metadata: {finalizers: [example.com/keep, storage.example.com/keep]}
       """
     And pod "p" runs with claim "c"
     When pod "p" is deleted
     Then claim "c" has:
       """
-      metadata: {finalizers: [example.com/keep]}
+      metadata: {finalizers: [example.com/keep, storage.example.com/keep]}
       status: {allocation: null}
       """
 
@@ -241,6 +241,17 @@ Feature: Claims that are already allocated
     Given claim "c" was allocated "d1" on "worker"
     And node "worker" becomes cordoned
     And node "other" has 1 device
-    And a node "spare" cordoned
+    And a node "backup" cordoned
     When pod "p" asks for claim "c"
     Then pod "p" is bound to "other"
+
+  @id:DRA-SHARE-26 @since:1.36
+  Scenario: An allocation that something other than a pod has reserved is not cleared for a pod that cannot reach it
+    Given claim "c" was allocated "d1" on "worker"
+    And claim "c" is patched:
+      """
+      status: {reservedFor: [{apiGroup: example.com, resource: jobs, name: job, uid: z}]}
+      """
+    When pod "p" pinned to "other" asks for claim "c"
+    Then pod "p" stays pending with "resourceclaim not available on the node"
+    And claim "c" is untouched

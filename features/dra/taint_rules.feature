@@ -102,3 +102,10 @@ Feature: DeviceTaintRules
       | d1   |
     And pod "p" asks for claim "c"
     Then claim "c" is allocated "d1"
+
+  @id:DRA-RULE-12 @exclusive @since:1.35
+  Scenario: A NoExecute rule evicts the pod on a device that is no longer published
+    Given pod "p" runs with claim "c"
+    And slice "worker" is deleted
+    When a taint rule "r" puts "broken:NoExecute" on devices in pool "worker"
+    Then pod "p" is evicted

@@ -209,6 +209,7 @@ Feature: Device taints
         | name | taints           |
         | d1   | broken:NoExecute |
       Then pod "torn" is evicted
+      And pod "plain" is untouched
 
     @id:DRA-EVICT-7
     Scenario: A pod that joins a claim whose device is already tainted is evicted
@@ -228,6 +229,10 @@ Feature: Device taints
         """
         spec: {terminationGracePeriodSeconds: 300}
         """
+      And pod "slow" is patched:
+        """
+        status: {conditions: [{type: ContainersReady, status: "False"}, {type: PodScheduled, status: "True"}]}
+        """
       When node "worker" has devices at generation 2:
         | name | taints           |
         | d0   | broken:NoExecute |
@@ -236,6 +241,7 @@ Feature: Device taints
         metadata: {deletionTimestamp: <any>}
         status:
           conditions:
+          - {type: ContainersReady}
           - {type: PodScheduled}
           - {type: DisruptionTarget, status: "True", reason: DeletionByDeviceTaintManager}
         """
@@ -258,13 +264,18 @@ Feature: Device taints
 
     @id:DRA-EVICT-10
     Scenario: A pod that came too late to reserve a deleted claim is not evicted for its device
-      Given claim "plain" is deleted
+      Given pod "slow" runs with claim "plain":
+        """
+        spec: {terminationGracePeriodSeconds: 300}
+        """
+      And claim "plain" is deleted
+      When node "worker" has devices at generation 2:
+        | name | taints           |
+        | d0   | broken:NoExecute |
       And pod "late" asks for claim "plain":
         """
         spec: {nodeName: worker}
         """
-      When node "worker" has devices at generation 2:
-        | name | taints           |
-        | d0   | broken:NoExecute |
       Then pod "plain" is evicted
-      And pod "late" is untouched
+      When 1 second passes
+      Then pod "late" is untouched

@@ -140,10 +140,10 @@ Feature: Claims from templates, and pods that wait for their claims
 
   @id:DRA-TEMPLATE-12
   Scenario: A claim that was made before another template was found missing is not made twice
-    Given a claim template "first" for 1 "gpu" device
-    When pod "p" asks for a claim from "first" and a claim from "second"
+    Given a claim template "ready" for 1 "gpu" device
+    When pod "p" asks for a claim from "ready" and a claim from "late"
     Then pod "p" gets the event "FailedResourceClaimCreation"
-    When a claim template "second" for 1 "gpu" device is added
+    When a claim template "late" for 1 "gpu" device is added
     Then pod "p" is bound
     And there are 2 claims
 

@@ -104,7 +104,6 @@ def test_a_funnel_drops_each_device_at_its_first_obstacle():
     [[funnel]] = funnels(Inventory(objects), [wanted], builders.node(NODE))
     assert [len(left) for left in funnel.survivors.values()] == [8, 6, 5, 4, 3, 2, 1]
     assert funnel.short_at is Stage.CAPACITY
-    assert [each.name for each in funnel.errors] == ["odd"]
 
 
 def test_reasons_name_the_request_that_falls_short():

@@ -54,7 +54,6 @@ def _shortfall(funnel: Funnel, stage: Stage) -> Reason:
 
 
 def _funnel(option: Option, ledger: Ledger) -> Funnel:
-    errors = {}
     fates: dict[Device, Stage | None] = {}
     for device in ledger.view.devices:
         if device in ledger.view.elsewhere:
@@ -62,7 +61,6 @@ def _funnel(option: Option, ledger: Ledger) -> Funnel:
         try:
             stage = ledger.mismatch(option, device)
         except AbortError as error:
-            errors[device.id] = str(error)
             stage = Stage.CLASS if str(error).startswith("class") else Stage.SELECTORS
         if not stage and option.count is None and consumption(device, option.capacity) is None:
             stage = Stage.SELECTORS  # All does not ask for a device that is too small.
@@ -74,4 +72,4 @@ def _funnel(option: Option, ledger: Ledger) -> Funnel:
         left = [device for device in left if fates[device] is not stage]
         survivors[stage] = [device.id for device in left]
     needed = option.count or len(survivors[Stage.SELECTORS]) or 1
-    return Funnel(option.claim_name, option.name, needed, [device.id for device in fates], survivors, errors)
+    return Funnel(option.claim_name, option.name, needed, [device.id for device in fates], survivors)

@@ -29,9 +29,10 @@ class Funnel(NamedTuple):
     needed: int
     published: list[DeviceId]
     survivors: dict[Stage, list[DeviceId]]
-    """Those left after each stage. The last drops only devices that lack a constrained attribute."""
-    errors: dict[DeviceId, str]
-    """The devices on which a selector ends in an error, and which it therefore drops."""
+    """Those left after each stage. The last drops only devices that lack a constrained attribute.
+
+    A selector that ends in an error drops the device.
+    """
 
     @property
     def short_at(self) -> Stage | None:

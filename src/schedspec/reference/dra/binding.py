@@ -144,18 +144,18 @@ class ClaimBinding(ReservePlugin, PreBindPlugin):
         return claim
 
     def _poll(self, attempt: Attempt, since: float) -> Readiness:
-        now, outcome = self.handle.clock.now, READY
+        now, waiting = self.handle.clock.now, False
         for key in map(key_of, attempt.claims):
             if not (claim := self.store.get(key)):
                 return Readiness("error", f'could not find ResourceClaim "{key.namespace}/{key.name}"')
             # As upstream, a pod whose allocation was cleared waits on until its time is up.
             found = readiness(claim, now) if claims.allocation_of(claim) else PENDING
-            if found is PENDING:
-                outcome = PENDING
-            elif found is not READY:
+            if found not in (READY, PENDING):
                 return found
-        expired = outcome is PENDING and now >= since + BINDING_TIMEOUT
-        return Readiness("timeout", "device binding timeout") if expired else outcome
+            waiting |= found is PENDING
+        if not waiting:
+            return READY
+        return Readiness("timeout", "device binding timeout") if now >= since + BINDING_TIMEOUT else PENDING
 
     def _count_wait(self, attempt: Attempt, pod: PodInfo, status: str, seconds: float) -> None:
         count, family = self.handle.metrics.count, "scheduler_dra_bindingconditions"

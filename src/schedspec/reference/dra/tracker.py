@@ -34,9 +34,8 @@ class DeviceTracker(Observer):
         obj = new or old
         assert obj
         if obj["kind"] == "ResourceClaim":
-            results = allocation_results(new) if new else []
-            if results or key_of(obj) not in self.in_flight:
-                self._hold(key_of(obj), results)
+            if (key := key_of(obj)) not in self.in_flight:
+                self._hold(key, allocation_results(new) if new else [])
             return
         if new:
             self.inventory.put(new)
