@@ -253,15 +253,15 @@ Feature: Scores that come from a node's load, images and taints
     Scenario: Of two equally large images, the one that more nodes hold pulls harder
       Given a node "rare":
         """
-        status: {images: [{names: ["example.com/rare:1"], sizeBytes: 3000000000}]}
+        status: {images: [{names: ["example.com/rare:1"], sizeBytes: 6000000000}]}
         """
       And a node "spare" cordoned:
         """
-        status: {images: [{names: ["example.com/wide:1"], sizeBytes: 3000000000}]}
+        status: {images: [{names: ["example.com/wide:1"], sizeBytes: 6000000000}]}
         """
       And a node "wide":
         """
-        status: {images: [{names: ["example.com/wide:1"], sizeBytes: 3000000000}]}
+        status: {images: [{names: ["example.com/wide:1"], sizeBytes: 6000000000}]}
         """
       When pod "p" asks for nothing:
         """

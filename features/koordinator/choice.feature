@@ -273,6 +273,27 @@ Feature: Choosing among reservations
       Then pod "b" is bound using reservation "shop"
       And pod "c" is bound using reservation "db"
 
+    @id:RSV-CHOICE-31
+    Scenario: Among many reservations, pods that differ only in their selectors each find their own
+      Given node "n1" becomes labelled "rack=a"
+      And node "n9" becomes labelled "rack=b"
+      And node "n5" becomes labelled "rack=c"
+      And an available reusable Restricted reservation "r1" of 1 cpu for pods labelled "app=job" on "n1"
+      And an available reusable Restricted reservation "r2" of 1 cpu for pods labelled "app=job" on "n2"
+      And an available reusable Restricted reservation "r3" of 1 cpu for pods labelled "app=job" on "n4"
+      And an available reusable Restricted reservation "r4" of 1 cpu for pods labelled "app=job" on "n5"
+      And an available reusable Restricted reservation "r5" of 1 cpu for pods labelled "app=job" on "n6"
+      And an available reusable Restricted reservation "r6" of 1 cpu for pods labelled "app=job" on "n8"
+      And an available reusable Restricted reservation "r7" of 1 cpu for pods labelled "app=job" on "n9"
+      And an available reusable Restricted reservation "r8" of 1 cpu for pods labelled "app=job" on "roomy"
+      And an available reusable Restricted reservation "r9" of 1Gi memory for pods labelled "app=job" on "n3"
+      When pod "a" labelled "app=job" requiring a reservation labelled "rack=a" asks for 1 cpu
+      And pod "b" labelled "app=job" requiring a reservation labelled "rack=b" asks for 1 cpu
+      And pod "c" labelled "app=job" requiring a reservation labelled "rack=c" asks for 1 cpu
+      Then pod "a" is bound to "n1" using reservation "r1"
+      And pod "b" is bound to "n9" using reservation "r7"
+      And pod "c" is bound to "n5" using reservation "r4"
+
     @id:RSV-PREALLOC-17
     Scenario: Pre-allocating reservations that differ only in their owners each go to their own pod
       Given pod "a" labelled "app=a" runs on "n1" with 6 cpu

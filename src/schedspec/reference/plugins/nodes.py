@@ -1,5 +1,6 @@
 """The stock plugins that compare a pod with a Node object alone."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from schedspec.kube.objects import Object, dig, name_of
@@ -24,7 +25,7 @@ from schedspec.reference.status import SKIP, Status, unresolvable
 
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 CORDON = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
-_SOFT = ("PreferNoSchedule",)
+_SOFT = "PreferNoSchedule"
 
 
 class SchedulingGates(PreEnqueuePlugin):
@@ -69,18 +70,17 @@ class TaintToleration(PreFilterPlugin, FilterPlugin, NormalizePlugin):
     weight = 3
 
     def __init__(self) -> None:
-        self._tainted: set[str] = set()
-        self._softly_tainted: set[str] = set()
+        self._nodes_by_effect: defaultdict[str, set[str]] = defaultdict(set)
 
     def observe(self, old: Object | None, new: Object | None) -> None:
         name = name_of(new or old or {})
-        self._tainted.discard(name)
-        self._softly_tainted.discard(name)
+        for nodes in self._nodes_by_effect.values():
+            nodes.discard(name)
         for taint in dig(new, "spec", "taints") or ():
-            (self._softly_tainted if taint.get("effect") in _SOFT else self._tainted).add(name)
+            self._nodes_by_effect[taint.get("effect")].add(name)
 
     def pre_filter(self, state: CycleState, pod: PodInfo) -> Status | None:
-        return None if self._tainted or self._softly_tainted else SKIP
+        return None if any(self._nodes_by_effect.values()) else SKIP
 
     def sign(self, state: CycleState, pod: PodInfo) -> Hashable:
         return fingerprint(pod.spec.get("tolerations"))
@@ -91,11 +91,11 @@ class TaintToleration(PreFilterPlugin, FilterPlugin, NormalizePlugin):
         return None
 
     def pre_score(self, state: CycleState, pod: PodInfo) -> Status | None:
-        return None if self._softly_tainted else SKIP
+        return None if self._nodes_by_effect[_SOFT] else SKIP
 
     def score(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> int:
         tolerations = pod.spec.get("tolerations")
-        return sum(bool(untolerated_taint([t], tolerations, _SOFT)) for t in node.taints)
+        return sum(bool(untolerated_taint([t], tolerations, (_SOFT,))) for t in node.taints)
 
     def normalize(self, state: CycleState, scores: Sequence[int]) -> Sequence[int]:
         return [MAX_SCORE - score for score in super().normalize(state, scores)]
