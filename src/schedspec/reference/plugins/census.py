@@ -58,7 +58,7 @@ class Census(Observer):
         if known is None:
             known = _Answer(question, Counter(), Counter())
             for pod in self._pods_labelled(question.required_labels) if among is None else among:
-                self._note(known, pod, 1)
+                self._note([known], pod, 1)
             if len(self._answers) >= _KEPT:
                 del self._answers[next(iter(self._answers))]
         self._answers[question.identity] = known
@@ -79,10 +79,12 @@ class Census(Observer):
             if not counts[domain]:
                 del counts[domain]
 
-    def _note(self, answer: _Answer, pod: PodInfo, sign: int) -> None:
-        self.tally(answer.question, answer.pods, pod, sign)
-        if pod.is_stand_in:
-            self.tally(answer.question, answer.stand_ins, pod, sign)
+    def _note(self, answers: Iterable[_Answer], pod: PodInfo, sign: int) -> None:
+        is_stand_in = pod.is_stand_in
+        for question, pods, stand_ins in answers:
+            self.tally(question, pods, pod, sign)
+            if is_stand_in:
+                self.tally(question, stand_ins, pod, sign)
 
     def _pods_labelled(self, labels: dict[str, str] | None) -> Iterable[PodInfo]:
         if not labels:
@@ -98,13 +100,11 @@ class Census(Observer):
         if old:
             for label, index in self._by_label.items():
                 del index[old.labels.get(label)][old.key]
-            for answer in self._answers.values():
-                self._note(answer, old, -1)
+            self._note(self._answers.values(), old, -1)
         if new:
             for label, index in self._by_label.items():
                 index.setdefault(new.labels.get(label), {})[new.key] = new
-            for answer in self._answers.values():
-                self._note(answer, new, 1)
+            self._note(self._answers.values(), new, 1)
 
 
 class CountingPlugin(PreFilterPlugin, FilterPlugin, PreFilterExtensions, NormalizePlugin):
