@@ -208,9 +208,9 @@ Feature: Pools, and the nodes that they reach
   @id:DRA-POOL-19 @since:1.35
   Scenario: An outdated slice on another node does not spoil a pool that spans nodes
     Given a node "other"
-    And node "other" has 1 device in pool "rack" in slice "outdated" at generation 1
-    And node "worker" has 1 device in pool "rack" in slice "here" of 2 at generation 2
-    And node "other" has devices in pool "rack" in slice "there" of 2 at generation 2:
+    And node "other" has 1 device in pool "rack" in slice "outdated" at generation 999
+    And node "worker" has 1 device in pool "rack" in slice "here" of 2 at generation 1000
+    And node "other" has devices in pool "rack" in slice "there" of 2 at generation 1000:
       | name |
       | d1   |
     When pod "p" pinned to "worker" asks for claim "c"
