@@ -9,10 +9,10 @@ run: .venv/runs  ## Run the bundled scenarios on the reference, and write report
 
 test: .venv/installed  ## Run the tests, and the scenarios on the reference and on a real control plane
 	$(BIN)/pytest -q -n 2
-	$(BIN)/pytest features/ -q -n 6 --schedspec-target local
+	$(BIN)/pytest features/ -q --schedspec-target local --schedspec-together 16
 
 kind: .venv/runs  ## Run the scenarios on a new kind cluster; needs Docker or Podman
-	$(BIN)/pytest features/ -q -n 4 --schedspec-target kind --schedspec-report report
+	$(BIN)/pytest features/ -q --schedspec-target kind --schedspec-together 16 --schedspec-report report
 
 lab: .venv/installed  ## Open the notebooks in JupyterLab
 	$(BIN)/jupyter lab notebooks/

@@ -32,8 +32,8 @@ COMPARISONS = {
     "one at a time": {"chainsaw": [[FAST, "--parallel=1"]], "schedspec": [[]]},
     "defaults": {"chainsaw": [[]], "schedspec": [[]]},
     "best parallelism": {
-        "chainsaw": [[FAST, f"--parallel={workers}"] for workers in (10, 20, 40)],
-        "schedspec": [["-n", str(workers)] for workers in (2, 3, 4)],
+        "chainsaw": [[FAST, f"--parallel={workers}"] for workers in (20, 40, 80, 200)],
+        "schedspec": [["--together", str(threads)] for threads in (16, 32, 64)],
     },
 }
 

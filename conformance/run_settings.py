@@ -5,7 +5,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from schedspec.errors import InputError
 from schedspec.targets.settings import setting
+
+MOST_TOGETHER = 64
 
 
 @dataclass(frozen=True)
@@ -21,3 +24,10 @@ class RunSettings:
     fail_on_known_issues: bool = setting("A known issue fails the run.", None, False)
     strict: bool = setting("A steady known issue whose scenario passes fails the run.", None, False)
     shuffle: str | None = setting("Run the scenarios in the order that this seed gives.", "SEED")
+    together: str = setting("On a real target, play N scenarios at once in one process.", "N", "1")
+
+    @property
+    def threads(self) -> int:
+        if self.together not in map(str, range(1, MOST_TOGETHER + 1)):
+            raise InputError(f"--together takes a number from 1 to {MOST_TOGETHER}, not {self.together!r}")
+        return int(self.together)

@@ -1,6 +1,6 @@
 """How many changes to the model's rules the Gherkin suite notices.
 
-    python -m proof.mutants [--seed 5] [--sample 300] [--jobs N]
+    python -m proof.mutants [--seed 6] [--sample 300] [--jobs N]
 
 cosmic-ray makes the mutants. A place in the code is drawn first and then one of its operators, so that
 arithmetic, which has eleven, does not swamp the rest.
@@ -179,7 +179,7 @@ def draw(seed: int, sample: int, jobs: int | None) -> list[Mutant]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=5)
+    parser.add_argument("--seed", type=int, default=6)
     parser.add_argument("--sample", type=int, default=300)
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()

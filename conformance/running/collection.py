@@ -83,7 +83,7 @@ class ScenarioItem(pytest.Function):
         self.extra_keyword_matches.update((scenario.name, scenario.feature))
         for tag in scenario.tags:
             self.add_marker(compat.mark_named(tag.name))
-        self.record = self._blank_record()
+        self.record = self.blank_record()
         self.error: Exception | None = None
 
     def reportinfo(self) -> tuple[Path, int, str]:
@@ -97,14 +97,14 @@ class ScenarioItem(pytest.Function):
 
     def execute(self, request: pytest.FixtureRequest) -> None:
         __tracebackhide__ = True
-        self.record = self._blank_record()
+        self.record = self.blank_record()
         self.error = self.file.run.execute(self, request)
         if self.record.result.outcome == "unsupported":
             pytest.skip(self.record.result.reason or "")
         if self.error:
             raise self.error
 
-    def _blank_record(self) -> Record:
+    def blank_record(self) -> Record:
         scenario, file = self.scenario, self.file.public_path
         result = ScenarioResult(
             id=scenario.id or f"{file}::{scenario.label}",

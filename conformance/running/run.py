@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Generator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
@@ -11,11 +11,12 @@ from typing import Any, Self
 import msgspec
 import pytest
 
-from schedspec.errors import SchedspecError
+from schedspec.errors import InputError, SchedspecError
 from schedspec.steps import Registry, bundled_registry
 from schedspec.targets.opening import attach_target
 from schedspec.targets.session import Session
 from schedspec.targets.settings import TargetSettings
+from schedspec.targets.threaded_session import ThreadedSession
 
 from .. import compat
 from ..declared import declared_options
@@ -31,6 +32,7 @@ from .coordinator import PLAN_FILE, TARGET_FILE, TROUBLE, Coordinator, Plan
 from .execution import Runner
 from .live_allure import allure_step, describe_to_allure
 from .outcomes import restate
+from .together import Together
 
 NAME = "schedspec-run"
 
@@ -39,6 +41,7 @@ class Run:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
         self.settings = settings_from(config, RunSettings)
+        self.threads = self.settings.threads
         self.profiles = profiles_named(self.settings.profile)
         self.own_issues = read_known_issues(self.settings.known_issues)
         from_ini = config.inipath and self.settings.steps == tuple(config.getini("schedspec_steps"))
@@ -46,15 +49,20 @@ class Run:
             self.settings.steps, config.rootpath if from_ini else config.invocation_params.dir
         )
         self.ids: dict[str, Scenario] = {}
+        self._items: list[ScenarioItem] = []
         self._has_refused = False
         self._registries: dict[tuple[ModuleType, ...], Registry] = {}
         self._opened = ExitStack()
         self.coordinator: Coordinator | None = None
         """There is one, in the process that the user started."""
+        if self.threads > 1 and (hasattr(config, "workerinput") or config.getoption("numprocesses", None)):
+            raise InputError("give either --together or -n, not both")
         if not hasattr(config, "workerinput"):
             target = settings_from(config, TargetSettings)
             typed = (each.name for each in declared_options(TargetSettings) if config.getoption(each.key))
             target.refuse_unused(typed)
+            if target.target == "reference":
+                self.threads = 1  # It never waits, so there is nothing to overlap.
             self.coordinator = Coordinator(config, target, self.settings, self.own_issues)
             config.pluginmanager.register(self.coordinator)
 
@@ -82,7 +90,10 @@ class Run:
         def drive(perform: Any) -> None:
             compat.run_in_pytest_bdd(request, item.scenario, allure_step(self.config, perform))
 
-        error = self._runner.run(item.scenario, item.record, item.registry, item.path.parent, drive)
+        if self._together and item in self._together:
+            error = self._together.collect(item, drive)
+        else:
+            error = self._runner.run(item.scenario, item.record, item.registry, item.path.parent, drive)
         describe_to_allure(self.config, item.record)
         return error
 
@@ -99,13 +110,20 @@ class Run:
             ours = [item for item in items if isinstance(item, ScenarioItem)]
             random.Random(self.settings.shuffle).shuffle(ours)
             items[:] = [ours.pop() if isinstance(item, ScenarioItem) else item for item in items]
-        elif not self.coordinator:
+        elif not self.coordinator or self.threads > 1:
             # Among the others, each exclusive scenario would leave all workers waiting for the slowest.
             items.sort(key=lambda item: isinstance(item, ScenarioItem) and item.scenario.exclusive)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        records = {item.nodeid: item.record for item in session.items if isinstance(item, ScenarioItem)}
+        self._items = [item for item in session.items if isinstance(item, ScenarioItem)]
+        surrounding = {name for item in self._items for name in item.fixturenames} - {"request"}
+        if surrounding and self.threads > 1:
+            names = ", ".join(sorted(surrounding))
+            raise pytest.UsageError(
+                f"fixtures cannot surround scenarios that run --together; use -n for: {names}"
+            )
+        records = {item.nodeid: item.record for item in self._items}
         plan = Plan(records, self._has_refused, len(self.config.stash.get(LEFT_ALONE, ())))
         if self.coordinator:
             self.coordinator.plan = plan
@@ -142,8 +160,14 @@ class Run:
             shared = msgspec.json.decode((self._exchange / TARGET_FILE).read_bytes())
             target = self._opened.enter_context(attach_target(shared))
         assert target
-        session = self._opened.enter_context(Session(target))
+        session = self._opened.enter_context(ThreadedSession(target) if self.threads > 1 else Session(target))
         return Runner(target, session, possible_issues_of(target.capabilities, self.own_issues))
+
+    @cached_property
+    def _together(self) -> Together | None:
+        if not isinstance(session := self._runner.session, ThreadedSession):
+            return None
+        return self._opened.enter_context(closing(Together(self._runner, session, self._items, self.threads)))
 
     @property
     def _worker(self) -> Any:

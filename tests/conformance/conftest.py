@@ -1,11 +1,14 @@
 import json
 import os
 import sys
+from pathlib import Path
 
 import pytest
 
 from schedspec.conformance.reporting.folder import write_report
 from tests.conformance.builders import run_with
+
+HOME = str(Path.home())
 
 
 class Project:
@@ -42,6 +45,12 @@ def project(pytester, monkeypatch):
         if name not in ("SCHEDSPEC_KUBE_BIN", "SCHEDSPEC_KUBE_VERSION", "SCHEDSPEC_CONDA_CHANNEL"):
             monkeypatch.delenv(name)
     return Project(pytester)
+
+
+@pytest.fixture
+def on_local(project, monkeypatch):
+    monkeypatch.setenv("HOME", HOME)  # pytester has moved it, and the fetched programs are cached there.
+    return lambda *arguments: project.pytest("--schedspec-target=local", "--schedspec-report=out", *arguments)
 
 
 def _forget(folder):

@@ -1,7 +1,5 @@
 """Runs that are interrupted, and schedulers that die or fall silent."""
 
-from pathlib import Path
-
 import pytest
 
 from schedspec.cluster.timeouts import TIMEOUTS
@@ -9,7 +7,6 @@ from schedspec.conformance import suite
 from schedspec.targets.session import Session
 from tests.conformance.builders import feature, scenario
 
-HOME = str(Path.home())
 SIGNALS = """
 import os, signal
 from schedspec.steps import then
@@ -36,7 +33,6 @@ def noted(context):
 
 SURVIVORS = """
 from schedspec.errors import TargetError
-from schedspec.conformance import suite
 from schedspec.targets.session import Session
 
 def close(session):
@@ -93,12 +89,6 @@ def test_a_failed_clean_up_fails_the_run_and_keeps_the_report(project, workers, 
     result = project.pytest("-n", workers, "--schedspec-report=out")
     result.stdout.fnmatch_lines(["cleaning up failed: a node is left"])
     assert (result.ret, project.outcomes()) == (2, {"A": "passed"})
-
-
-@pytest.fixture
-def on_local(project, monkeypatch):
-    monkeypatch.setenv("HOME", HOME)  # pytester has moved it, and the fetched programs are cached there.
-    return lambda *arguments: project.pytest("--schedspec-target=local", "--schedspec-report=out", *arguments)
 
 
 def test_a_crash_costs_only_the_running_scenario(project, on_local):

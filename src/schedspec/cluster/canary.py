@@ -9,10 +9,10 @@ import json
 from collections.abc import Callable
 from itertools import count
 
+from schedspec.cluster.feed import Feed
 from schedspec.cluster.sandbox import Sandbox
 from schedspec.cluster.teardown import discard, remove, tear_down
 from schedspec.cluster.timeouts import TIMEOUTS
-from schedspec.cluster.workspace import Workspace
 from schedspec.errors import SchedspecError, StepFailed, TargetError
 from schedspec.kube import builders
 from schedspec.kube.kinds import new_object
@@ -36,7 +36,7 @@ _TOLERATE_ALL = [{"operator": "Exists"}]
 
 
 class Canary:
-    def __init__(self, workspace: Workspace, log_tail: Callable[[str], str]) -> None:
+    def __init__(self, workspace: Feed, log_tail: Callable[[str], str]) -> None:
         self._home = Sandbox(workspace, "", None, exclusive=False)
         self._log_tail = log_tail
         self._rounds = count(1)

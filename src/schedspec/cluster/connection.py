@@ -189,7 +189,7 @@ def _load(files: str, context: str, keys: str) -> Any:
         raise InputError(f"there is no context {context!r}, only: {', '.join(names) or 'none'}", files)
     configuration = client.Configuration()
     configuration.proxy = configuration.no_proxy = None
-    configuration.connection_pool_maxsize = 32
+    configuration.connection_pool_maxsize = 128
     loader = config.kube_config.KubeConfigLoader(merged, context, config_base_path=None, temp_file_path=keys)
     loader.load_and_set(configuration)
     host = urlsplit(loader.host)

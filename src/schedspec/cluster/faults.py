@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from schedspec.cluster.apiserver import ApiServerCluster
+from schedspec.cluster.creating import create_if_absent
 from schedspec.cluster.narrowing import RUN_LABEL
 from schedspec.cluster.polling import comes_true
 from schedspec.cluster.timeouts import TIMEOUTS
@@ -93,7 +94,7 @@ class FaultInjector:
         for kind, spec in specs.items():
             if not self._cluster.get(Key(kind, None, name)):
                 metadata = {"name": name, "labels": {RUN_LABEL: self._run}}
-                self._cluster.create({"kind": kind, "metadata": metadata, "spec": spec})
+                create_if_absent(self._cluster, {"kind": kind, "metadata": metadata, "spec": spec})
 
     def _await(self, namespace: str, switch: str, *, in_force: bool) -> None:
         """The policy also refuses a dry run that is named after the switch, which proves its state."""

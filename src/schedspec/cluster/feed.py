@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from schedspec.cluster.capabilities import Capabilities
-from schedspec.cluster.interface import Cluster
+from schedspec.cluster.interface import Cluster, Watch
 from schedspec.cluster.naming import Naming
 from schedspec.errors import TargetError
 from schedspec.kube.kinds import KINDS
@@ -38,8 +38,11 @@ class Feed(ABC):
         self.broken = False
         """The watch has failed, so no history from here on can be trusted."""
         self.kinds = [kind for kind in SANDBOX_KINDS if cluster.api_version(kind)]
-        self._listeners: dict[str, Callable[[Change], None]] = {}
-        self._watch = cluster.watch(self.kinds, namespace, labels)
+        self._listeners: dict[str | None, Callable[[Change], None]] = {}
+        self._watch = self.open_watch()
+
+    def open_watch(self) -> Watch:
+        return self.cluster.watch(self.kinds, self.namespace, self.labels)
 
     @abstractmethod
     def new_naming(self) -> Naming: ...
@@ -67,8 +70,8 @@ class Feed(ABC):
             self.broken = True
             raise
         for change in changes:
-            if (prefix := self.prefix_of(change)) in self._listeners:
-                self._listeners[prefix](change)
+            if listener := self._listeners.get(self.prefix_of(change)):
+                listener(change)
         return bool(changes)
 
     def until(self, condition: Callable[[], T], timeout: float) -> T:

@@ -13,6 +13,14 @@ WORKSPACE_LABEL = "schedspec.dev/workspace"
 SANDBOX_LABEL = "schedspec.dev/sandbox"
 NOT_READY_TAINTS = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
 
+_POD_TERMS = (
+    "topologySpreadConstraints",
+    *(
+        f"affinity.{rule}.{strength}"
+        for rule in ("podAffinity", "podAntiAffinity")
+        for strength in (REQUIRED, "preferredDuringSchedulingIgnoredDuringExecution")
+    ),
+)
 _SYNTHETIC_DEVICE = "schedspec.dev/synthetic"
 _ONLY_SYNTHETIC = cel_selectors('has(device.attributes["schedspec.dev"].synthetic)')[0]
 _KEEP_AWAY = {
@@ -93,7 +101,21 @@ class Narrowing:
 
     def _pod(self, obj: Object, spec: str) -> Object:
         obj = self._at(obj, f"{spec}.tolerations", lambda others: [*(others or ()), self._taint])
+        for path in (f"{spec}.{terms}" for terms in _POD_TERMS if self.nodes is not None):
+            if dig(obj, *path.split(".")):
+                obj = self._at(obj, path, lambda terms: list(map(self._neighbours, terms)))
         return self._at(obj, f"{spec}.affinity.nodeAffinity.{REQUIRED}", self._pod_nodes)
+
+    def _neighbours(self, term: Object) -> Object:
+        """A term of affinity or spread that counts no pod of another sandbox in the same namespace."""
+        if weighted := term.get("podAffinityTerm"):
+            return {**term, "podAffinityTerm": self._neighbours(weighted)}
+        selector = term.get("labelSelector")
+        # Spread counts no pod under an empty selector, and must not come to count ours.
+        is_idle = "maxSkew" in term and not (any((selector or {}).values()) or term.get("matchLabelKeys"))
+        if selector is None or is_idle or (term.get("namespaces") and "namespaceSelector" not in term):
+            return term
+        return {**term, "labelSelector": self._pods(selector)}
 
     def _pod_nodes(self, selector: Object | None) -> Object:
         if self.nodes is None:

@@ -15,6 +15,8 @@ from schedspec.kube.kinds import KINDS, PLACED_KINDS
 from schedspec.kube.objects import Change, Object, dig, merged, name_of, revision_of
 from schedspec.kube.pods import claim_names
 
+# A scheduler makes these, with none of our labels.
+_UNLABELLED_KINDS = ("Event", "ResourceClaim")
 _SERVER_METADATA = dict.fromkeys(("uid", "resourceVersion", "creationTimestamp", "managedFields"))
 
 
@@ -174,7 +176,7 @@ class Sandbox:
     def listed_revisions(self, kind: str) -> dict[str, int]:
         """Those of the sandbox's objects as the server holds them now, by short name."""
         prefix, namespace = self.naming.prefix, self.naming.key(kind, "").namespace
-        labels = None if namespace else {SANDBOX_LABEL: self.naming.label}
+        labels = None if kind in _UNLABELLED_KINDS else {SANDBOX_LABEL: self.naming.label}
         return {
             name_of(obj).removeprefix(prefix): revision_of(obj)
             for obj in self.cluster.list(kind, namespace, labels)
@@ -200,6 +202,7 @@ class Sandbox:
             kinds, self._unseen = self._unseen, set()
             self.is_caught_up = False
             self._witness.prove(self, kinds)
+            self.sync()
         self.proven = True
 
     def _record(self, change: Change) -> None:

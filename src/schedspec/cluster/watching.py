@@ -1,6 +1,5 @@
 """List, then watch: one raw stream for each kind, resumed from its last revision."""
 
-import queue
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -11,6 +10,7 @@ import msgspec
 import urllib3
 
 from schedspec.cluster.connection import Connection
+from schedspec.cluster.queued_watch import QueuedWatch
 from schedspec.cluster.retrying import Interrupted
 from schedspec.errors import TargetError
 from schedspec.kube.objects import Change, Object
@@ -28,31 +28,19 @@ def received(obj: Object) -> Object:
     return obj
 
 
-class ApiServerWatch:
+class ApiServerWatch(QueuedWatch):
     def __init__(self, connection: Connection, sources: Sequence[Source]) -> None:
+        super().__init__()
         self._connection = connection
-        self._changes: queue.SimpleQueue[Change | None] = queue.SimpleQueue()
         self._closed = threading.Event()
-        self._failure: str | None = None
         self._streams: dict[str, urllib3.BaseHTTPResponse] = {}
         self._revisions = {source.kind: self._current_revision(source) for source in sources}
         for source in sources:
             threading.Thread(target=self._follow, args=(source,), name="schedspec-watch", daemon=True).start()
 
-    def poll(self, timeout: float) -> list[Change]:
-        changes = []
-        with suppress(queue.Empty):
-            changes.append(self._changes.get(block=not self._failure, timeout=max(timeout, 0)))
-            while True:
-                changes.append(self._changes.get_nowait())
-        if self._failure:
-            raise TargetError(self._failure)
-        return [change for change in changes if change]
-
     def close(self) -> None:
-        self._failure = self._failure or "the watch is closed"
+        super().close()
         self._closed.set()
-        self._changes.put(None)
         for response in list(self._streams.values()):
             with suppress(OSError, RuntimeError, ValueError):
                 response.shutdown()
@@ -77,7 +65,7 @@ class ApiServerWatch:
                     self._closed.wait(error.retry_after)
                 self._closed.wait(began + 0.1 - time.monotonic())
         except Exception as error:  # Whatever ends this thread must reach the caller of poll.
-            self._failure = self._failure or f"the watch of {source.kind} objects was lost: {error}"
+            self.fail(f"the watch of {source.kind} objects was lost: {error}")
             self.close()
 
     def _read_stream(self, source: Source) -> None:
@@ -105,7 +93,7 @@ class ApiServerWatch:
             raise Interrupted(obj.get("message", "the server ended the watch"))
         self._revisions[kind] = max(self._revisions[kind], int(obj["metadata"]["resourceVersion"]))
         if event["type"] != "BOOKMARK":
-            self._changes.put(Change(event["type"], received(obj)))
+            self.put(Change(event["type"], received(obj)))
 
 
 def _lines(response: urllib3.BaseHTTPResponse) -> Iterator[bytes]:

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import threading
 import time
 from abc import ABC, abstractmethod
 
@@ -23,7 +24,9 @@ _START_MARK = "schedspec.dev/start"
 _CHECK_INTERVAL = 1
 
 
-class PodProgram(ABC):
+class PodProgram(ABC, threading.local):
+    """Each thread remembers the container that ran when its own turn began."""
+
     namespace: str
 
     def __init__(self, cluster: ApiServerCluster, spec: ProgramSpec) -> None:

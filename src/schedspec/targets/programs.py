@@ -3,6 +3,7 @@
 import random
 import socket
 import subprocess
+import threading
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -65,7 +66,9 @@ class Program(Protocol):
     def metrics(self) -> str: ...
 
 
-class HostProgram:
+class HostProgram(threading.local):
+    """Each thread has its own turns, and so its own view of which crashes are past."""
+
     def __init__(self, folder: Folder, spec: ProgramSpec) -> None:
         self.folder, self.spec = folder, spec
         self._mark = 0

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Self
 
 from schedspec.cluster.canary import Canary
+from schedspec.cluster.feed import Feed
 from schedspec.cluster.sandbox import Sandbox
 from schedspec.cluster.teardown import tear_down
 from schedspec.cluster.workspace import Workspace
@@ -47,7 +48,7 @@ class Session:
             with sandbox.cleanup:
                 yield sandbox
 
-    def place(self) -> tuple[Workspace, Canary | None]:
+    def place(self) -> tuple[Feed, Canary | None]:
         """Where sandboxes are made during the present turn."""
         if not self.target.capabilities.is_real:
             # The reference has no caches to lag, and each turn gets a new cluster.
@@ -56,11 +57,18 @@ class Session:
             self.close()
         if not self._place:
             workspace = self._new_workspace()
-            canary = Canary(workspace, self.target.log_tail)
+            canary = self.new_canary(workspace)
             self._cleanup.callback(workspace.close)
             self._cleanup.callback(canary.close)
             self._place = workspace, canary
         return self._place
 
+    def new_canary(self, workspace: Workspace) -> Canary:
+        return Canary(workspace, self.target.log_tail)
+
+    def check(self) -> None:
+        """Every wait of a step calls this."""
+        self.target.check()
+
     def _new_workspace(self) -> Workspace:
-        return Workspace(self.target.cluster, self.target.capabilities, self.target.run, self.target.check)
+        return Workspace(self.target.cluster, self.target.capabilities, self.target.run, self.check)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from schedspec.cluster.canary import Canary
+from schedspec.cluster.feed import Feed
 from schedspec.cluster.sandbox import Sandbox
 from schedspec.cluster.teardown import tear_down
-from schedspec.cluster.workspace import Workspace
 from schedspec.errors import ApiError, InputError, SchedulerCrashed, StepFailed, TargetError
 from schedspec.kube.pods import KOORD_SCHEDULER
 from schedspec.step import Step
@@ -93,7 +93,7 @@ class Player:
                 raise CrashedOn(suspect.play.blame(crash)) from None
         return [seat.play.played for seat in seats]
 
-    def _interleave(self, seats: list[_Seat], workspace: Workspace, witness: SharedCanary) -> None:
+    def _interleave(self, seats: list[_Seat], workspace: Feed, witness: SharedCanary) -> None:
         while active := [seat for seat in seats if seat.pause]:
             if sum(map(_advance_if_ready, active)):
                 continue
@@ -106,7 +106,7 @@ class Player:
                     _advance(seat)
         self.target.check()
 
-    def _seat(self, case: Case, workspace: Workspace, witness: SharedCanary, cleanup: ExitStack) -> _Seat:
+    def _seat(self, case: Case, workspace: Feed, witness: SharedCanary, cleanup: ExitStack) -> _Seat:
         scheduler = KOORD_SCHEDULER if case.koordinator else self.target.capabilities.scheduler_name
         sandbox = Sandbox(workspace, scheduler, witness, exclusive=False)
         if self.target.capabilities.is_real:

@@ -1,6 +1,7 @@
 """A compiled selector, which remembers its verdicts."""
 
 import re
+import threading
 from typing import Any
 
 import msgspec
@@ -19,10 +20,17 @@ Verdict = bool | str
 """Whether a selector matches, or the run-time error that it ends in."""
 
 _REMEMBERED_VERDICTS = 1 << 16
+# The engine calls back into Python, and makes no promise about threads.
+_ENGINE = threading.Lock()
 
 
 class Selector:
     def __init__(self, expression: str) -> None:
+        self._verdicts: dict[bytes, Verdict] = {}
+        with _ENGINE:
+            self._compile(expression)
+
+    def _compile(self, expression: str) -> None:
         try:
             checked = checker().compile(expression.encode(errors="replace").decode())
             if checked.return_type() not in (cel.Type.BOOL, cel.Type.DYN):
@@ -37,7 +45,6 @@ class Selector:
             raise InputError(f"compilation failed: {_plain(str(error))}") from None
         except DecodeError:
             raise InputError("compilation failed: the expression is nested too deeply") from None
-        self._verdicts: dict[bytes, Verdict] = {}
 
     def evaluate(self, driver: str, device: Object) -> Verdict:
         """Devices that differ only in what the expression does not read share one evaluation."""
@@ -52,7 +59,8 @@ class Selector:
         if verdict is None:
             if len(self._verdicts) == _REMEMBERED_VERDICTS:
                 self._verdicts.clear()
-            verdict = self._verdicts[key] = self._run(*facts)
+            with _ENGINE:
+                verdict = self._verdicts[key] = self._run(*facts)
         return verdict
 
     def _read(self, named: Object | None) -> Object:

@@ -1,0 +1,111 @@
+"""--together: scenarios that share one process and one canary."""
+
+import pytest
+
+from tests.conformance.builders import feature, scenario
+
+STEPS = """
+import os, signal, threading
+from schedspec.steps import then
+
+meeting = threading.Barrier(3, timeout=20)
+
+@then("the others are here")
+def meet(context):
+    meeting.wait()
+
+@then("nothing ever happens")
+def wait_in_vain(context):
+    meeting.wait()
+    context.sandbox.until(lambda: False, 600)
+
+@then("the others are here and this fails")
+def meet_and_fail(context):
+    meeting.wait()
+    assert False
+
+@then("the others are here and the scheduler is killed")
+def meet_and_kill(context):
+    meeting.wait()
+    os.kill(context.target.folder.ask("describe", "kube-scheduler")["pid"], signal.SIGKILL)
+    context.sandbox.until(lambda: False, 600)
+
+def pytest_bdd_after_step(scenario, step):
+    print(scenario.name, step.keyword, "passed", file=open("told", "a"))
+
+def pytest_bdd_step_error(scenario, step):
+    print(scenario.name, step.keyword, "failed", file=open("told", "a"))
+"""
+MEETS, WAITS = "the others are here", "nothing ever happens"
+
+
+@pytest.fixture
+def project(project):
+    project.write("conftest.py", STEPS)
+    return project
+
+
+def test_scenarios_overlap_and_each_keeps_its_own_outcome(project, on_local):
+    project.write(
+        "a.feature",
+        feature(
+            scenario("Alone", tags="@exclusive"),
+            *(scenario(name, then=MEETS) for name in "ABC"),
+            scenario("Wrong", then='pod "p" stays pending'),
+            scenario("Skipped", tags="@skip", then=WAITS),
+            scenario("Needy", tags="@needs:kubelet"),
+        ),
+    )
+    assert on_local("--schedspec-together=4").ret == 1
+    assert project.outcomes() == dict.fromkeys(("Alone", *"ABC"), "passed") | {
+        "Wrong": "failed",
+        "Skipped": "skipped",
+        "Needy": "unsupported",
+    }
+    told = (project.path / "told").read_text().splitlines()
+    assert [line for line in told if line.startswith(("Wrong", "Needy"))] == [
+        "Wrong Given passed",
+        "Wrong When passed",
+        "Wrong Then failed",
+    ]
+
+
+def test_a_run_that_stops_gives_up_the_scenarios_under_way(project, on_local):
+    first = scenario("First", then=f"{MEETS} and this fails")
+    project.write("a.feature", feature(first, *(scenario(name, then=WAITS) for name in "AB")))
+    result = on_local("--schedspec-together=3", "-x")
+    assert project.outcomes() == {"First": "failed", "A": "skipped", "B": "skipped"}
+    result.stdout.no_fnmatch_line("*cleaning up failed*")
+
+
+def test_a_crash_costs_each_scenario_under_way_and_no_later_one(project, on_local):
+    killer = scenario("Killer", then=f"{MEETS} and the scheduler is killed")
+    waiting = (scenario(name, then=WAITS) for name in "AB")
+    project.write("a.feature", feature(killer, *waiting, *map(scenario, "CDEF")))
+    assert on_local("--schedspec-together=3").ret == 2
+    results = project.report()["scenarios"]
+    assert [result["failure"]["crash"] for result in results[:3]] == [True] * 3
+    assert [result["outcome"] for result in results[3:]] == ["passed"] * 4
+
+
+def test_the_reference_plays_them_in_turn(project):
+    project.write("a.feature", feature(*map(scenario, "AB")))
+    project.pytest("--schedspec-together=8").assert_outcomes(passed=2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--schedspec-together=0"], "a number from 1 to 64, not '0'"),
+        (["--schedspec-together=many"], "a number from 1 to 64, not 'many'"),
+        (["--schedspec-together=2", "-n", "1"], "either --together or -n"),
+        (["--schedspec-together=2", "-p", "around"], "fixtures cannot surround"),
+    ],
+)
+def test_what_cannot_be_run_together_is_refused(project, on_local, arguments, words):
+    project.write("around.py", "import pytest\n@pytest.fixture(autouse=True)\ndef database(): ...\n")
+    project.pytester.syspathinsert()
+    project.write("a.feature", feature(scenario("A")))
+    result = on_local(*arguments)
+    assert result.ret >= 2
+    assert words in result.stdout.str() + result.stderr.str()
