@@ -121,8 +121,9 @@ def _may_use_reservation(question: Question, expected: Answer, real: Answer) -> 
     reservations = (state["Reservation", name] for name in (expected.reservation, real.reservation))
     if len({labels_of(each).get(RESERVATION_ORDER) for each in reservations}) > 1:
         return False
-    preferred = {"metadata": {"labels": {RESERVATION_ORDER: "-1"}}}
-    state["Reservation", real.reservation] = merged(state["Reservation", real.reservation], preferred)
+    for key in [key for key in state if key[0] == "Reservation"]:
+        order = "1" if key[1] == real.reservation else None
+        state[key] = merged(state[key], {"metadata": {"labels": {RESERVATION_ORDER: order}}})
     steered = Question(list(state.values()), question.subject, question.gates, question.ordered)
     return forecast(_on_node(steered, real.node)).answer.reservation == real.reservation
 
