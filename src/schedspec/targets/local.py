@@ -31,7 +31,7 @@ _OLDEST = Version(1, 25)
 # Socket files in the private folder, which etcd wants spelt as host and port. It has no other lock.
 _ETCD_CLIENTS = "unix://etcd-clients:0"
 _ETCD_PEERS = "unix://etcd-peers:0"
-# They would spend a fifth of their time collecting garbage. A scheduler, being under test, is left as it is.
+# Collecting garbage less often saves a tenth of their time. A scheduler, being under test, is left as it is.
 _GO_VARIABLES = {"GOGC": "400", "GOMEMLIMIT": "1GiB"}
 
 
