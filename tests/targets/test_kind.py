@@ -106,7 +106,7 @@ def test_the_schedulers_pod_is_read_restarted_and_seen_to_end(settings, tmp_path
             assert not gate_is_on(target, "DRADeviceTaints")
         assert gate_is_on(target, "DRADeviceTaints")
         for program, error, words in (
-            ("kube-scheduler", SchedulerCrashed, "Starting Kubernetes Scheduler"),
+            *[("kube-scheduler", SchedulerCrashed, "Starting Kubernetes Scheduler")] * 2,
             ("kube-controller-manager", ProgramCrashed, "kube-controller-manager ended"),
         ):
             with target.turn(exclusive=True):
@@ -117,6 +117,8 @@ def test_the_schedulers_pod_is_read_restarted_and_seen_to_end(settings, tmp_path
                 with pytest.raises(error, match=words):
                     comes_true(target.check, 60)
         assert place_a_pod(target)["nodeName"] == "worker"
+        (pod,) = target.cluster.list("Pod", "kube-system", {"component": "kube-scheduler"})
+        assert pod["status"]["containerStatuses"][0]["restartCount"] == 0, "it waited out the back-off"
     assert list(tmp_path.iterdir()) == []
 
 

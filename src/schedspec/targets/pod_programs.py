@@ -1,6 +1,7 @@
 """The programs that run in kind's pods, which are found by name."""
 
 import json
+import math
 import secrets
 import threading
 import time
@@ -38,8 +39,15 @@ class PodProgram(ABC, threading.local):
         self.await_running()
 
     def await_running(self, mark: str | None = None) -> None:
+        # By then, each scenario that a crash has ended has read the old pod's log.
+        renewal = math.inf if mark else time.monotonic() + 4 * _CHECK_INTERVAL
+
         def running() -> bool:
+            nonlocal renewal
             self._pod = pod = self._find()
+            if pod and _is_backing_off(pod) and time.monotonic() > renewal:
+                renewal = math.inf
+                self._renew(pod)
             return bool(pod and _container_id(pod) and mark in (None, annotations_of(pod).get(_START_MARK)))
 
         if not comes_true(running, TIMEOUTS.start, interval=0.2):
@@ -81,6 +89,10 @@ class PodProgram(ABC, threading.local):
     def _replace(self, gate_flags: list[str], metadata: Object) -> None:
         """Has the pod made anew, with these flags in place of its gates."""
 
+    @abstractmethod
+    def _renew(self, pod: Object) -> None:
+        """Has the pod made anew as it is. Several threads and workers may ask at once."""
+
     def _find(self) -> Object | None:
         known = self._pod and self.cluster.get(key_of(self._pod))
         if known and not known["metadata"].get("deletionTimestamp"):
@@ -107,24 +119,32 @@ class StaticPod(PodProgram):
 
     def _replace(self, gate_flags: list[str], metadata: Object) -> None:
         self.await_running()
-        engine, node = container_engine(), dig(self._pod, "spec", "nodeName")
-        file = f"/etc/kubernetes/manifests/{self.spec.name}.yaml"
-        pod = merged(yaml.safe_load(output_of(engine, "exec", node, "cat", file)), {"metadata": metadata})
-        container = pod["spec"]["containers"][0]
+        manifest = self._manifest(metadata)
+        container = manifest["spec"]["containers"][0]
         container["command"] = [*_without_gates(container["command"]), *gate_flags]
+        self._write(manifest)
+
+    def _renew(self, pod: Object) -> None:
+        self._write(self._manifest({"annotations": {_START_MARK: pod["metadata"]["uid"]}}))
+
+    def _manifest(self, metadata: Object) -> Object:
+        return merged(yaml.safe_load(self._on_node('cat "$0"')), {"metadata": metadata})
+
+    def _write(self, manifest: Object) -> None:
         # The kubelet must never read half a file.
-        replace = 'cat > /etc/kubernetes/next.yaml && mv /etc/kubernetes/next.yaml "$0"'
-        output_of(engine, "exec", "-i", node, "sh", "-c", replace, file, given=json.dumps(pod))
+        self._on_node('cat > /etc/kubernetes/$$ && mv /etc/kubernetes/$$ "$0"', json.dumps(manifest))
+
+    def _on_node(self, script: str, given: str = "") -> str:
+        """The script gets the path of the pod's manifest as $0."""
+        node, file = dig(self._pod, "spec", "nodeName"), f"/etc/kubernetes/manifests/{self.spec.name}.yaml"
+        return output_of(container_engine(), "exec", "-i", node, "sh", "-c", script, file, given=given)
 
 
 class ChartScheduler(PodProgram):
     namespace = KOORDINATOR_NAMESPACE
 
-    def begin_turn(self) -> None:
-        pod = self._find()
-        if pod and dig(_container(pod), "state", "waiting", "reason") == "CrashLoopBackOff":
-            self.cluster.delete(key_of(pod))  # A new pod does not wait out the kubelet's back-off.
-        super().begin_turn()
+    def _renew(self, pod: Object) -> None:
+        self.cluster.delete(key_of(pod))
 
     def _replace(self, gate_flags: list[str], metadata: Object) -> None:
         key = Key("Deployment", self.namespace, self.spec.name)
@@ -143,6 +163,11 @@ def _container(pod: Object) -> Object:
 def _container_id(pod: Object) -> str | None:
     """Of the container that is running, if one is."""
     return _container(pod).get("containerID") if dig(_container(pod), "state", "running") else None
+
+
+def _is_backing_off(pod: Object) -> bool:
+    """From its second crash on, a pod waits for up to five minutes. A new one starts at once."""
+    return bool(_container(pod).get("restartCount")) and not _container_id(pod)
 
 
 def _without_gates(flags: list[str]) -> list[str]:
