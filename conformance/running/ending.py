@@ -58,18 +58,16 @@ def write_summary(
         terminal.line(f"unsupported, {reason}: {counted(count, 'scenario')}")
     if left_alone:
         terminal.line(f"left alone, for want of the tag @schedspec: {counted(left_alone, 'feature file')}")
-    is_real = report.target.name != "reference"
-    for profile in (
-        report.profiles if is_real and count_outcomes(report.scenarios).keys() != {"skipped"} else ()
-    ):
-        terminal.line(f"profile {profile.name}: {VERDICTS[profile.verdict]}. {profile.reason}")
+    outcomes = set(count_outcomes(report.scenarios))
+    if report.target.name != "reference" and outcomes != {"skipped"}:
+        for profile in report.profiles:
+            terminal.line(f"profile {profile.name}: {VERDICTS[profile.verdict]}. {profile.reason}")
     if settings.shuffle:
         terminal.line(f"shuffled with seed {settings.shuffle}")
     if settings.report:
         terminal.line(f"report: {os.path.normpath(settings.report / 'report.html')}")
     for complaint in complained:
         terminal.line(complaint, red=True)
-    outcomes = set(count_outcomes(report.scenarios))
     is_bad = bool(complained or outcomes & {"failed", "error"})
     colour = "red" if is_bad else "green" if outcomes == {"passed"} else "yellow"
     terminal.line(f"schedspec on {report.target}: {headline(report)}", bold=True, **{colour: True})

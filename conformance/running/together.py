@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 
 from schedspec.targets.threaded_session import ThreadedSession
 
@@ -40,8 +39,11 @@ class Together:
                 raise error
 
         if any(step.seconds is not None for step in item.record.steps):
-            with suppress(*([type(error)] if error else [])):
+            try:
                 drive(retell)
+            except Exception as raised:
+                if raised is not error:
+                    raise
         return error
 
     def close(self) -> None:

@@ -8,6 +8,7 @@ from schedspec.cluster import evidence
 from schedspec.cluster.sandbox import Sandbox
 from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.errors import TargetError
+from schedspec.kube.claims import consumers_of
 from schedspec.kube.objects import Object, dig, labels_of, name_of
 from schedspec.kube.pods import is_finished, node_of, rejection_of
 from schedspec.kube.selectors import has_labels
@@ -65,7 +66,7 @@ def await_release(sandbox: Sandbox, pod: Object) -> None:
         return [
             obj
             for obj in (*sandbox.objects("ResourceClaim"), *reservations)
-            for user in dig(obj, "status", "reservedFor") or dig(obj, "status", "currentOwners") or ()
+            for user in consumers_of(obj) or dig(obj, "status", "currentOwners") or ()
             if user.get("uid") == pod["metadata"]["uid"]
         ]
 

@@ -101,9 +101,10 @@ class Narrowing:
 
     def _pod(self, obj: Object, spec: str) -> Object:
         obj = self._at(obj, f"{spec}.tolerations", lambda others: [*(others or ()), self._taint])
-        for path in (f"{spec}.{terms}" for terms in _POD_TERMS if self.nodes is not None):
-            if dig(obj, *path.split(".")):
-                obj = self._at(obj, path, lambda terms: list(map(self._neighbours, terms)))
+        if self.nodes is not None:
+            for path in (f"{spec}.{terms}" for terms in _POD_TERMS):
+                if dig(obj, *path.split(".")):
+                    obj = self._at(obj, path, lambda terms: list(map(self._neighbours, terms)))
         return self._at(obj, f"{spec}.affinity.nodeAffinity.{REQUIRED}", self._pod_nodes)
 
     def _neighbours(self, term: Object) -> Object:

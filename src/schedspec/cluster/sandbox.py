@@ -206,12 +206,11 @@ class Sandbox:
         self.proven = True
 
     def _record(self, change: Change) -> None:
-        if change.object["kind"] == "ResourceClaim" and not name_of(change.object).startswith(
-            self.naming.prefix
-        ):
-            self.naming.unprefixed.add(name_of(change.object))
+        kind, full_name = change.object["kind"], name_of(change.object)
+        if kind == "ResourceClaim" and not full_name.startswith(self.naming.prefix):
+            self.naming.unprefixed.add(full_name)
         obj = widen(self.naming.shorten(change.object))
-        kind, name = obj["kind"], name_of(obj)
+        name = name_of(obj)
         released = dig(self.get(kind, name), "status", "allocation") and not dig(obj, "status", "allocation")
         if kind == "Reservation" or released or (change.type == "DELETED" and kind != "Event"):
             self._unseen.add(kind)
