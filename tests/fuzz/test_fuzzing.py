@@ -95,6 +95,28 @@ def test_the_reference_keeps_the_invariants_and_agrees_with_a_fresh_copy_of_itse
     assert min(tally.placed, tally.refused) > 10
 
 
+def test_an_unknown_verdict_ends_its_case_and_not_the_campaign(tmp_path):
+    chosen = [generate("volumes", 1, number, CAPABILITIES) for number in (36, 69, 0)]
+    tally, said = fuzz(ReferenceTarget(), chosen, tmp_path)
+    assert (tally.cases, tally.undecided, said) == (3, 2, [])
+
+
+def test_a_difference_is_replayed_and_reported_where_the_reference_alone_cannot_decide(tmp_path):
+    case, said = generate("volumes", 1, 36, CAPABILITIES), []
+    steps = [move.step for move in case.moves]
+
+    class Differs(CaseRunner):
+        def run_batch(self, batch):
+            wrong = ModelDifference("wrongly-placed", "it was placed", None)
+            return [CaseResult(each, steps, difference=wrong if each is case else None) for each in batch]
+
+        def passes(self, result):
+            return False
+
+    Campaign(Differs(LOCAL), [], tmp_path, said.append).run([case])
+    assert said[-1].endswith("it fails on this scheduler, and is unsupported on the reference")
+
+
 def test_a_planted_fault_becomes_a_small_feature_that_only_the_faulty_scheduler_fails(tmp_path):
     tally, said = fuzz(BlindToTaints(), tainted_cases(2), tmp_path)
     file = next(iter(tally.findings))

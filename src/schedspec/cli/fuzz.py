@@ -168,6 +168,7 @@ def _summary(tally: "Tally", families: set[str], capabilities: "Capabilities", s
         **{f"like {file}": times for file, times in tally.findings.items()},
         "differences that did not come again": tally.not_repeated,
         "cases that could not be played": tally.unplayable,
+        "cases that ended at an unknown verdict": tally.undecided,
         "crashes": tally.crashes,
     }
     lines = [f"{times:7} {what}" for what, times in counts.items() if times]

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from schedspec.cluster.capabilities import Capabilities
-from schedspec.errors import ApiError, InputError
+from schedspec.errors import ApiError, InputError, Unsupported
 from schedspec.fuzz.answers import state_of
 from schedspec.fuzz.case_result import CaseResult
 from schedspec.fuzz.cases import Case
@@ -34,6 +34,7 @@ class Tally:
     """By file, how many cases showed it."""
     not_repeated: int = 0
     unplayable: int = 0
+    undecided: int = 0
     crashes: int = 0
     """Those that are no known issue, and that no single case brings about."""
 
@@ -59,6 +60,7 @@ class Campaign:
         results = self._run(cases)
         for result in results:
             self.tally.cases += not result.invalid
+            self.tally.undecided += result.undecided
             placed = [*(bool(answer.node) for _, answer in result.agreed), *result.arrivals]
             self.tally.placed += placed.count(True)
             self.tally.refused += placed.count(False)
@@ -138,13 +140,18 @@ class Campaign:
         self.tally.findings[str(file)] += 1
         try:
             there = "passed this time" if self._runner.passes(result) else "fails"
-            with CaseRunner(self._reference) as reference:
-                model = "passes" if reference.passes(result) else "fails"
-            verdicts = f"it {there} on this scheduler, and {model} on the reference"
-        except (InputError, ApiError) as error:
+            verdicts = f"it {there} on this scheduler, and {self._on_reference(result)} on the reference"
+        except (InputError, ApiError, Unsupported) as error:
             verdicts = f"it took another course when run again ({error})"
         objects = len(state_of(result.objects))
         self._say(f"found {file}: {objects} objects; {verdicts}")
+
+    def _on_reference(self, result: CaseResult) -> str:
+        with CaseRunner(self._reference) as reference:
+            try:
+                return "passes" if reference.passes(result) else "fails"
+            except Unsupported:
+                return "is unsupported"
 
 
 def _save(file: Path, text: str) -> Path:

@@ -25,6 +25,8 @@ class CaseResult:
     """Every state of every object, if there is a difference."""
     invalid: str | None = None
     """Why the case cannot run. Shrinking can remove an object that a later move needs."""
+    undecided: bool = False
+    """It ended early, because the target could not tell what becomes of a pod. A real one may still tell."""
     waiting_since: float = math.inf
     """After a crash: the revision of the pod or Reservation that had no verdict yet."""
     arrivals: list[bool] = field(default_factory=list)

@@ -6,7 +6,7 @@ answer is a legal one, the case goes on from it. Otherwise the case ends with a 
 
 from contextlib import suppress
 
-from schedspec.errors import ApiError, InputError, SchedulerCrashed, StepFailed
+from schedspec.errors import ApiError, InputError, SchedulerCrashed, StepFailed, Unsupported
 from schedspec.fuzz.answers import Question, answer_in
 from schedspec.fuzz.case_result import CaseResult
 from schedspec.fuzz.case_sandbox import PATIENCE, CaseSandbox, DifferenceFoundError, RefusedError
@@ -44,6 +44,8 @@ class CaseRun:
             self._case.record(ModelDifference("other-state", f"{failure.expected}, but {failure.seen}", None))
         except (InputError, ApiError) as error:
             self.result.invalid = str(error)
+        except Unsupported:
+            self.result.undecided = True
         return self.result
 
     def _run_moves(self) -> None:
