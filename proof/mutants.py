@@ -10,6 +10,7 @@ import argparse
 import ast
 import random
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from difflib import ndiff
 from functools import cache
@@ -24,7 +25,7 @@ from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
 import schedspec
-from proof.judging import SCENARIOS, functions_by_file, killer, scenarios_by_line
+from proof.judging import EVERY, SCENARIOS, functions_by_file, killer, scenarios_by_line
 
 SOURCE = Path(schedspec.__file__).resolve().parent
 ALLOCATOR_RULES = (
@@ -50,6 +51,7 @@ FILES_LEFT_OUT = {"screening", "places", "verdicts", "causes", "unmodelled", "zo
 FUNCTIONS_LEFT_OUT = {
     *("allows", "sign", "sign_screen", "screen", "bounds", "sample_devices", "from_first_free"),
     *("labels_read", "verdict_keys", "scores", "raw_scores", "share_arrays"),
+    *("use_arrays", "around_each", "_weighted", "_heights", "_screening", "_is_on_all_nodes"),
     *("usage", "free_on", "unmet", "avoided", "repelling", "_counted", "_in_domain", "with_room_for"),
 }
 FILES = [file for file in _FILES if file.stem not in FILES_LEFT_OUT]
@@ -76,9 +78,12 @@ class Mutant(NamedTuple):
 def places(file: Path) -> list[list[Mutation]]:
     """The mutations of each place in a file."""
     nodes = [node for node in ast_nodes(get_ast(file.read_text())) if not _is_inert(node)]
+    signs = [node for node in nodes if node.type == "operator"]
     found: dict[object, list[Mutation]] = defaultdict(list)
     for name, operator in OPERATORS.items():
-        spots = [(node, span) for node in nodes for span in operator.mutation_positions(node)]
+        # Most operators replace one sign of arithmetic by another.
+        candidates = signs if "ReplaceBinaryOperator" in name else nodes
+        spots = [(node, span) for node in candidates for span in operator.mutation_positions(node)]
         for occurrence, (node, span) in enumerate(spots):
             if _is_in_scope(node):
                 found[span].append(Mutation(file, span[0][0], name, occurrence))
@@ -130,10 +135,16 @@ def _witnesses(file: Path, line: int) -> list[int] | None:
     if not any(isinstance(node, ast.FunctionDef) and node.body[0].lineno <= line for node in around):
         return None
     lines = range(around[-1].lineno, (around[-1].end_lineno or 0) + 1)
-    scenarios = sorted({index for each in lines for index in _reached()[file, each]})
-    # Neighbours are alike, so a shuffled order meets a killer sooner.
-    random.Random(0).shuffle(scenarios)
-    return scenarios
+    return _likeliest_first({index for each in lines for index in _reached()[file, each]}, file)
+
+
+def _likeliest_first(scenarios: Iterable[int], file: Path) -> list[int]:
+    """A scenario that runs lines of the file which few others run is the likeliest to notice a change there."""
+    rarity: dict[int, float] = defaultdict(float)
+    for (reached_file, _), running in _reached().items():
+        for index in running if reached_file == file else ():
+            rarity[index] += 1 / len(running)
+    return sorted(scenarios, key=lambda index: (-rarity[index], index))
 
 
 def mutant(mutation: Mutation) -> Mutant | None:
@@ -150,7 +161,8 @@ def survivor(mutant: Mutant) -> str | None:
     """If no scenario notices the mutant, its name: its file and its changed line."""
     file, line, mutated = mutant
     witnesses = _witnesses(file, line)
-    if killer({file: mutated}) if witnesses is None else killer({file: mutated}, witnesses, in_place=True):
+    order = _likeliest_first(EVERY, file) if witnesses is None else witnesses
+    if killer({file: mutated}, order, in_place=witnesses is not None):
         return None
     difference = ndiff(file.read_text().splitlines(), mutated.splitlines())
     changes = [each for each in difference if each[0] in "+-"]

@@ -25,6 +25,11 @@ from schedspec.kube.times import parse_duration, parse_time
         ("1E", 10**18),
         (0.1, Fraction(1, 10)),
         ("0.1n", Fraction(1, 10**9)),
+        ("-0.1n", Fraction(-1, 10**9)),
+        ("+.5Ki", 512),
+        ("1.", 1),
+        ("-1.25e-1", Fraction(-1, 8)),
+        ("0.0000000001Ki", Fraction(103, 10**9)),
     ],
 )
 def test_quantities_are_exact(text, amount):
@@ -45,6 +50,7 @@ def test_a_formatted_quantity_reads_back_the_same(number, scale):
 
 def test_thousandths_round_up():
     assert parse_milli("100u") == 1
+    assert parse_milli("-1500u") == -1
 
 
 def test_a_merge_patch_leaves_its_object_alone():

@@ -11,7 +11,7 @@ from benchmarks.workloads import WORKLOADS
 from schedspec.kube import builders
 from schedspec.kube.objects import merged
 from schedspec.reference.plugins.volumes import places, tracker
-from schedspec.reference.profiles import KOORD_PROFILE
+from schedspec.reference.profiles import DEFAULT_PROFILE, KOORD_PROFILE
 from schedspec.reference.scheduler.search import node_search
 from schedspec.reference.scheduler.search.arrays.ranking import ArrayRanking
 from schedspec.reference.simulation import simulate
@@ -25,6 +25,8 @@ def both_ways(monkeypatch):
     monkeypatch.setattr(node_search, "ALL_EXAMINED", 6)
     monkeypatch.setattr(node_search, "_REMEMBERED_AT_FIRST_SIGHT", 3)
     monkeypatch.setattr(node_search, "_WORTH_ARRAYS", 0)
+    # This search ends early with the best of all nodes. It gives way to arrays, which take a sample.
+    monkeypatch.setattr(node_search.Search, "_shortcut", lambda *_: None)
     used, score = [], ArrayRanking.score
     monkeypatch.setattr(ArrayRanking, "score", lambda self, count: used.append(score(self, count)))
 
@@ -86,6 +88,36 @@ def test_koord_schedulers_scores_are_the_same(strategy, both_ways):
         merged(obj, patch) if obj["kind"] == "Pod" else obj for obj in WORKLOADS["distinct_requests"](80)
     ]
     assert both_ways(lambda: simulate(objects, profiles=[profile]).objects) > 50
+
+
+@pytest.mark.parametrize("resources", [["cpu"], ["cpu", "memory"], ["cpu", "memory", "ephemeral-storage"]])
+def test_a_shaped_score_and_a_balance_of_any_resources_are_the_same(resources, both_ways):
+    listed = [{"name": name, "weight": weight} for weight, name in enumerate(resources, 1)]
+    shape = [
+        {"utilization": 10, "score": 0},
+        {"utilization": 40, "score": 10},
+        {"utilization": 90, "score": 3},
+    ]
+    strategy = {"type": "RequestedToCapacityRatio", "requestedToCapacityRatio": {"shape": shape}}
+    args = {
+        "NodeResourcesFit": {"scoringStrategy": strategy | {"resources": listed}},
+        "NodeResourcesBalancedAllocation": {"resources": [{"name": name} for name in resources]},
+    }
+    disk = {"status": {"allocatable": {"ephemeral-storage": "100Gi"}}}
+    objects = [
+        merged(obj, disk) if obj["kind"] == "Node" else obj for obj in WORKLOADS["distinct_requests"](80)
+    ]
+    profile = replace(DEFAULT_PROFILE, args=args)
+    assert both_ways(lambda: simulate(objects, profiles=[profile]).objects) > 50
+
+
+def test_replicas_with_soft_rules_are_ranked_once_each(monkeypatch):
+    monkeypatch.setattr(node_search, "_WORTH_IMPORTING", 0)
+    used, score = [], ArrayRanking.score
+    monkeypatch.setattr(ArrayRanking, "score", lambda self, count: used.append(score(self, count)))
+    pods = [obj for obj in simulate(list(WORKLOADS["small_apps"](600))).objects if obj["kind"] == "Pod"]
+    assert all(pod["spec"].get("nodeName") for pod in pods)
+    assert 500 < len(used) <= 600
 
 
 @pytest.mark.parametrize("memory", ["100Ti", "7Ei", "0"])

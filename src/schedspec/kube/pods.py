@@ -1,6 +1,5 @@
 """Readers for a pod's requests, ports, claims and scheduling state."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
@@ -50,18 +49,28 @@ def all_containers(spec: Object) -> list[Object]:
     return [container for group in CONTAINER_GROUPS for container in spec.get(group) or ()]
 
 
-def _peak(spec: Object, amounts_of: Callable[[Object], Resources]) -> Counter[str]:
-    """The most that the containers take together at any time of the pod's life."""
-    running: Counter[str] = Counter()
-    starting: Counter[str] = Counter()
+def _plus(one: Resources, other: Resources) -> Resources:
+    return one | {name: one.get(name, 0) + amount for name, amount in other.items()} if one else other
+
+
+def _peak(spec: Object, amounts_of: Callable[[Object], Resources]) -> Resources:
+    """The most that the containers take together at any time of the pod's life. Zeros are left out."""
+    running: Resources = {}
+    starting: list[Resources] = []
     for container in spec.get("initContainers") or ():
         if is_sidecar(container):
-            running.update(amounts_of(container))
+            running = _plus(running, amounts_of(container))
         else:
-            starting |= running + Counter(amounts_of(container))
+            starting.append(_plus(running, amounts_of(container)))
     for container in spec.get("containers") or ():
-        running.update(amounts_of(container))
-    return running | starting
+        running = _plus(running, amounts_of(container))
+    for amounts in starting:
+        running = running | {name: each for name, each in amounts.items() if each > running.get(name, 0)}
+    return _positive(running)
+
+
+def _positive(amounts: Resources) -> Resources:
+    return {name: amount for name, amount in amounts.items() if amount > 0}
 
 
 def stated_totals(spec: Object, part: Literal["requests", "limits"]) -> Resources:
@@ -75,9 +84,9 @@ def stated_totals(spec: Object, part: Literal["requests", "limits"]) -> Resource
 def pod_requests(spec: Object) -> Resources:
     """The most that the pod needs at any time of its life, plus its overhead. Zeros are left out."""
     peak = _peak(spec, container_requests)
-    pod_level = parse_resources(dig(spec, "resources", "requests"))
-    pod_limits = parse_resources(dig(spec, "resources", "limits"))
-    return dict(Counter({**pod_limits, **peak, **pod_level}) + Counter(parse_resources(spec.get("overhead"))))
+    if pod_level := spec.get("resources"):
+        peak = parse_resources(pod_level.get("limits")) | peak | parse_resources(pod_level.get("requests"))
+    return _positive(_plus(peak, parse_resources(spec.get("overhead"))))
 
 
 def host_ports(spec: Object) -> list[HostPort]:

@@ -7,12 +7,14 @@ import msgspec
 
 from schedspec.kube.claimed_resources import charged_spec
 from schedspec.kube.koordinator import with_current_names
-from schedspec.kube.objects import Key, Object, key_of
+from schedspec.kube.objects import Key, Object, dig, key_of
 from schedspec.kube.pods import (
+    CONTAINER_GROUPS,
     DEFAULT_SCHEDULER,
     KOORD_SCHEDULER,
     HostPort,
     Resources,
+    all_containers,
     host_ports,
     parse_resources,
     pod_requests,
@@ -21,7 +23,7 @@ from schedspec.kube.resizes import as_resized
 
 # What scoring counts for a container that does not ask, so that such pods spread too.
 _ASSUMED_REQUESTS = {"cpu": "100m", "memory": "200Mi"}
-_KNOWN_DEMANDS_LIMIT = 4096
+_KNOWN_DEMANDS_LIMIT = 50_000
 _HIGHEST_USER_PRIORITY = 1_000_000_000
 
 fingerprint = msgspec.json.Encoder(enc_hook=str).encode
@@ -53,9 +55,11 @@ def _demand_of(spec: Object) -> Demand:
     if demand is None:
         if len(_known_demands) > _KNOWN_DEMANDS_LIMIT:
             _known_demands.clear()
-        padded = {kind: list(map(_padded, spec.get(kind) or ())) for kind in ("containers", "initContainers")}
-        scored = pod_requests(spec | padded)
-        demand = Demand(pod_requests(spec), (scored.get("cpu", 0), scored.get("memory", 0)), host_ports(spec))
+        scored = requests = pod_requests(spec)
+        if not all(map(_asks_for_both, all_containers(spec))):
+            padded = {group: list(map(_padded, spec.get(group) or ())) for group in CONTAINER_GROUPS}
+            scored = pod_requests(spec | padded)
+        demand = Demand(requests, (scored.get("cpu", 0), scored.get("memory", 0)), host_ports(spec))
         _known_demands[asks] = demand
     return demand
 
@@ -67,6 +71,10 @@ def _largest_demand(pod: Object) -> Demand:
         cpu, memory = map(max, demand.scored_requests, other.scored_requests)
         demand = Demand(dict(Counter(demand.requests) | Counter(other.requests)), (cpu, memory), demand.ports)
     return demand
+
+
+def _asks_for_both(container: Object) -> bool:
+    return _ASSUMED_REQUESTS.keys() <= (dig(container, "resources", "requests") or {}).keys()
 
 
 def _padded(container: Object) -> Object:

@@ -30,11 +30,20 @@ class Domains(NamedTuple):
     of_nodes: Array
 
 
+class Capacity(NamedTuple):
+    """How much of one resource each node has."""
+
+    of_nodes: Array
+    least: int
+    most: int
+
+
 class NodeArrays:
     """It holds until a Node changes. A column is worked out again only for the nodes that were touched."""
 
-    minimum = np.minimum
-    """For plugins, which must not import numpy."""
+    # For plugins, which must not import numpy.
+    minimum, sqrt = np.minimum, np.sqrt
+    count_nonzero = staticmethod(np.count_nonzero)
 
     def __init__(self, cache: Cache) -> None:
         self._cache, self._epoch = cache, cache.epoch
@@ -42,8 +51,8 @@ class NodeArrays:
         self.infos = list(cache.nodes.values())
         self.row_of = {name: row for row, name in enumerate(self.names)}
         self.all_rows: Array = np.arange(len(self.names))
-        self.alphabetical: Array = np.argsort(sorted(range(len(self.names)), key=self.names.__getitem__))
-        """Each node's place in the order of names."""
+        self._alphabetical = {name: place for place, name in enumerate(sorted(self.names))}
+        self._capacities: dict[str, Capacity] = {}
         self._columns: dict[Hashable, _Column] = {}
         self._domains: dict[tuple[str, bool], Domains] = {}
         self._texts: dict[Hashable, NDArray[np.object_]] = {}
@@ -54,25 +63,42 @@ class NodeArrays:
         if self._epoch != self._cache.epoch:
             self._epoch = self._cache.epoch
             self._columns.clear()
-        column = self._columns.pop(key, None) or _Column(len(self.names), len(touched))
-        changed = [self.row_of[name] for name in set(touched[column.caught_up :]) if name in self.row_of]
-        if not column.is_whole:
-            column.stale[changed] = True
-            changed = (column.stale.nonzero()[0] if rows is None else rows[column.stale[rows]]).tolist()
-            column.stale[changed], column.is_whole = False, rows is None
-        for row in changed:
-            column.values[row] = value_of(self.infos[row])
+        column = self._columns.pop(key, None) or self._new_column()
+        values, row_of, names = column.values, self.row_of, touched[column.caught_up :]
+        if column.is_whole:
+            for name in set(names):
+                if name in row_of:
+                    values[row_of[name]] = value_of(self.infos[row_of[name]])
+        else:
+            column.stale[[row_of[name] for name in names if name in row_of]] = True
+            stale = (column.stale.nonzero()[0] if rows is None else rows[column.stale[rows]]).tolist()
+            values[stale] = [value_of(self.infos[row]) for row in stale]
+            column.stale[stale], column.is_whole = False, rows is None
         column.caught_up = len(touched)
+        self._columns[key] = column
+        return values if rows is None else values[rows]
+
+    def _new_column(self) -> _Column:
         if len(self._columns) * len(self.names) > _KEPT_CELLS:
             del self._columns[next(iter(self._columns))]
-        self._columns[key] = column
-        return column.values if rows is None else column.values[rows]
+        return _Column(len(self.names), len(self._cache.touched))
 
-    def allocatable(self, resource: str) -> Array:
-        return self.column(("allocatable", resource), lambda node: node.allocatable.get(resource, 0))
+    def allocatable(self, resource: str) -> Capacity:
+        if resource not in self._capacities:
+            amounts = [node.allocatable.get(resource, 0) for node in self.infos]
+            self._capacities[resource] = Capacity(np.array(amounts, np.int64), min(amounts), max(amounts))
+        return self._capacities[resource]
 
     def requested(self, resource: str) -> Array:
         return self.column(("requested", resource), lambda node: node.requested.get(resource, 0))
+
+    def tie_breaks(self) -> Array:
+        """A node with fewer pods has a lower number; of equal ones, the first by name."""
+        size, places = len(self.names), self._alphabetical
+        return self.column("tie break", lambda node: len(node.pods) * size + places[node.name])
+
+    def look_up(self, table: Sequence[int], positions: Array) -> Array:
+        return np.array(table, np.int64)[positions]
 
     def texts(self, key: Hashable, text_of: Callable[[NodeInfo], str]) -> NDArray[np.object_]:
         """As `column`, for text that depends on the Node alone."""
@@ -106,7 +132,9 @@ class NodeArrays:
         self, keys: Sequence[Array | Mask], rows: Array, value_of: Callable[[NodeInfo], int]
     ) -> Array:
         """The values for these rows. Of the nodes that are equal in all `keys`, only one is asked."""
-        classes, size = classes_of([key[rows] for key in keys], len(rows))
+        classes, size = classes_of([key[rows] for key in keys if np.count_nonzero(key)], len(rows))
+        if size == 1:
+            return classes + value_of(self.infos[rows[0]])
         samples, values = np.full(size, -1), np.zeros(size, np.int64)
         samples[classes] = rows
         for number in (samples >= 0).nonzero()[0].tolist():
@@ -114,13 +142,19 @@ class NodeArrays:
         return values[classes]
 
 
+def highest(values: Array | Mask) -> int:
+    """For a few thousand values this is several times as quick as `max`."""
+    return int(values[values.argmax()])
+
+
 def classes_of(keys: Sequence[Array | Mask], length: int) -> tuple[Array, int]:
     """For each position a number, equal where all keys are equal; and a bound above those numbers."""
     classes, size = np.zeros(length, np.int64), 1
-    for key in keys if length else ():
-        least = 0 if key.dtype == np.bool_ else int(key.min())
-        span = 2 if key.dtype == np.bool_ else int(key.max()) - least + 1
-        classes, size = classes * span + (key - least if least else key), size * span
+    for key in keys:
+        least = int(key[key.argmin()])
+        if (span := highest(key) - least + 1) > 1:
+            digit = key - least if least else key
+            classes, size = (classes * span if size > 1 else classes) + digit, size * span
         if size > _FEW_CLASSES:
             distinct, classes = np.unique(classes, return_inverse=True)
             size = len(distinct)

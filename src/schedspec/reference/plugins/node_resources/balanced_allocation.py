@@ -1,8 +1,10 @@
 """NodeResourcesBalancedAllocation: keeps a node's use of several resources in step."""
 
 import math
-from collections.abc import Hashable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Hashable, Sequence
+from functools import reduce
+from operator import add
+from typing import TYPE_CHECKING, Any
 
 from schedspec.reference.plugins.node_resources.scoring import CPU_AND_MEMORY, ResourceWeight, ScoredResources
 from schedspec.reference.registry import register_plugin
@@ -48,25 +50,24 @@ class NodeResourcesBalancedAllocation(ArrayScore):
         for _, used, asked, capacity in self._resources.shares(pod, node, padded=False):
             before.append(used / capacity if used < capacity else 1)
             after.append((used + asked) / capacity if used + asked < capacity else 1)
-        return _HALF + (_HALF + _balance(after) - _balance(before)) // 2
+        return _HALF + (_HALF + int(_balance(after, math.sqrt)) - int(_balance(before, math.sqrt))) // 2
 
     def scores(self, state: CycleState, pod: PodInfo, nodes: "NodeArrays", rows: "Array") -> "Array":
         shares = self._resources.share_arrays(pod, nodes, rows, padded=False)
-        if len(shares) not in (1, 2):
+        if not shares:
             raise NoArraysError
-        (_, *first, first_capacity), (_, *last, last_capacity) = shares[0], shares[-1]
-        before, after = (
-            ((1 - abs(one / first_capacity - other / last_capacity) / 2) * MAX_SCORE).astype(rows.dtype)
-            for one, other in zip(first, last, strict=True)
-        )
-        return _HALF + (_HALF + after - before) // 2
+        before = _balance([used / capacity for _, used, _, capacity in shares], nodes.sqrt).astype(rows.dtype)
+        after = _balance([used / capacity for _, _, used, capacity in shares], nodes.sqrt).astype(rows.dtype)
+        scores: Array = _HALF + (_HALF + after - before) // 2
+        return scores
 
 
-def _balance(shares: list[float]) -> int:
-    """100, less the standard deviation in percent."""
+def _balance(shares: Sequence[Any], sqrt: Callable[[Any], Any]) -> Any:
+    """100, less the standard deviation in percent: of floats, or of arrays of them."""
     if len(shares) < 3:
         deviation = abs(shares[0] - shares[-1]) / 2 if shares else 0
     else:
-        mean = sum(shares) / len(shares)
-        deviation = math.sqrt(sum((share - mean) ** 2 for share in shares) / len(shares))
-    return int((1 - deviation) * MAX_SCORE)
+        # `sum` rounds floats otherwise from Python 3.12 on.
+        mean = reduce(add, shares) / len(shares)
+        deviation = sqrt(reduce(add, [(share - mean) * (share - mean) for share in shares]) / len(shares))
+    return (1 - deviation) * MAX_SCORE

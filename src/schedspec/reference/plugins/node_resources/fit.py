@@ -86,10 +86,10 @@ class NodeResourcesFit(ArrayFilter, ArrayScore):
     def verdict_keys(self, state: CycleState, pod: PodInfo, nodes: "NodeArrays") -> "list[Mask]":
         keys = [nodes.column("is full", lambda node: len(node.pods) >= node.most_pods) > 0]
         for name, amount in pod.requests.items():
-            allocatable = nodes.allocatable(name)
-            keys += [amount > allocatable - nodes.requested(name), amount > allocatable]
-            if name in state.supplied:
-                keys.append(allocatable > 0)
+            allocatable, least, _ = nodes.allocatable(name)
+            keys.append(amount > allocatable - nodes.requested(name))
+            if amount > least:
+                keys += [amount > allocatable, allocatable > 0]
         return keys
 
     def usage(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> NodeUsage:
@@ -103,7 +103,8 @@ class NodeResourcesFit(ArrayFilter, ArrayScore):
         return self._args.scoring_strategy.score(self._scored.shares(pod, node, padded=True))
 
     def scores(self, state: CycleState, pod: PodInfo, nodes: "NodeArrays", rows: "Array") -> "Array":
-        return self._args.scoring_strategy.scores(self._scored.share_arrays(pod, nodes, rows, padded=True))
+        shares = self._scored.share_arrays(pod, nodes, rows, padded=True)
+        return self._args.scoring_strategy.scores(shares, nodes)
 
 
 def free_on(node: NodeInfo, name: str) -> int:

@@ -84,9 +84,10 @@ class ScoredResources:
                 used, asked = nodes.requested(name), pod.requests.get(name, 0)
             else:
                 continue
-            capacity = nodes.allocatable(name)[rows]
-            if capacity.any() or name in self._devices.resource_classes:
-                found.append((weight, *use_arrays(nodes, used[rows], asked, capacity)))
+            if arrays := use_arrays(nodes, name, rows, used, asked):
+                found.append((weight, *arrays))
+            elif name in self._devices.resource_classes:
+                raise NoArraysError
         return found
 
     def _devices_in_use(self, resource: str, node: NodeInfo) -> list[bool]:
@@ -105,12 +106,17 @@ class ScoredResources:
 
 
 def use_arrays(
-    nodes: "NodeArrays", used: "Array", asked: int, capacity: "Array"
-) -> "tuple[Array, Array, Array]":
-    """The arrays of `ShareArrays`."""
-    if max(int(capacity.max()), asked) >= _EXACT_IN_ARRAYS or not capacity.all():
+    nodes: "NodeArrays", resource: str, rows: "Array", used: "Array", asked: int
+) -> "tuple[Array, Array, Array] | None":
+    """The arrays of `ShareArrays`, or None if none of these nodes has the resource."""
+    of_nodes, least, most = nodes.allocatable(resource)
+    capacity = of_nodes[rows]
+    having = len(rows) if least else nodes.count_nonzero(capacity)
+    if not having:
+        return None
+    if having < len(rows) or max(most, asked) >= _EXACT_IN_ARRAYS:
         raise NoArraysError
-    before = nodes.minimum(used, capacity)
+    before = nodes.minimum(used[rows], capacity)
     return before, nodes.minimum(before + asked, capacity), capacity
 
 

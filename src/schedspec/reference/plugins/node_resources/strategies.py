@@ -1,6 +1,7 @@
 """The scoring strategies of NodeResourcesFit."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from schedspec.reference.plugins.node_resources.scoring import (
@@ -14,7 +15,7 @@ from schedspec.reference.plugins.node_resources.scoring import (
 from schedspec.reference.scheduler.framework import MAX_SCORE, NoArraysError, PluginArgs
 
 if TYPE_CHECKING:
-    from schedspec.reference.scheduler.node_arrays import Array
+    from schedspec.reference.scheduler.node_arrays import Array, NodeArrays
 
 
 class Ratio(PluginArgs, frozen=True):
@@ -40,12 +41,30 @@ class ScoringStrategy(PluginArgs, frozen=True):
             return 0
         return (2 * total + weights) // (2 * weights) if ratio else total // weights
 
-    def scores(self, shares: Sequence[ShareArrays]) -> "Array":
+    def scores(self, shares: Sequence[ShareArrays], nodes: "NodeArrays") -> "Array":
         """As `score`, for many nodes."""
-        if self.requested_to_capacity_ratio or not any(share[0] for share in shares):
+        weights = [share[0] for share in shares]
+        if not any(weights):
             raise NoArraysError
-        first, *others = (
-            weight * ((capacity - taken if self.type == "LeastAllocated" else taken) * MAX_SCORE // capacity)
-            for weight, _, taken, capacity in shares
-        )
-        return sum(others, first) // sum(share[0] for share in shares)
+        scores = [
+            (capacity - taken if self.type == "LeastAllocated" else taken) * MAX_SCORE // capacity
+            for _, _, taken, capacity in shares
+        ]
+        if not self.requested_to_capacity_ratio:
+            return _weighted(weights, scores) // sum(weights)
+        scores = [nodes.look_up(_heights(self.requested_to_capacity_ratio.shape), each) for each in scores]
+        counted = _weighted(weights, [nodes.minimum(each, 1) for each in scores])
+        rounded: Array = (2 * _weighted(weights, scores) + counted) // (2 * counted).clip(1)
+        return rounded
+
+
+def _weighted(weights: Sequence[int], scores: Sequence["Array"]) -> "Array":
+    first, *others = (
+        each if weight == 1 else weight * each for weight, each in zip(weights, scores, strict=True)
+    )
+    return sum(others, first)
+
+
+@cache
+def _heights(shape: tuple[ShapePoint, ...]) -> list[int]:
+    return [score_on_shape(shape, utilization) for utilization in range(MAX_SCORE + 1)]

@@ -3,7 +3,7 @@
 Pods that every plugin signs alike share a `Ranking` of the nodes, which is updated only where nodes change.
 For other pods the search takes a sample, as upstream does. In a large cluster, costly Filters are "lazy":
 they run only on a node that would otherwise win. Once many nodes have been ranked one by one, `arrays` does
-that work wherever it can, with the same answers.
+that work wherever it can.
 """
 
 from collections import ChainMap, Counter
@@ -135,7 +135,9 @@ class Search:
             return None
         signed = [plugin for plugin in scorers if plugin not in unsigned]
         plan, key = self._plan(attempt, signed, signatures, len(pool), None)
-        ranking = self._remembered(plan, (label, key), pool) if key and not plan.normalized else None
+        if not key or plan.normalized:
+            return None
+        ranking = self._remembered(plan, (label, key), pool, by_arrays=False)
         return ranking.unbeatable(plan, unsigned, sample_size(len(pool))) if ranking else None
 
     def _pools(
@@ -190,7 +192,10 @@ class Search:
         outranks = attempt.pod.priority if self._cache.nominated else None
         return plan, (profile, outranks, tuple(eager), tuple(scorers), *ranked_by, *screened_by.values())
 
-    def _remembered(self, plan: Plan, key: Hashable, pool: Collection[str]) -> RankedNodes | None:
+    def _remembered(
+        self, plan: Plan, key: Hashable, pool: Collection[str], *, by_arrays: bool = True
+    ) -> RankedNodes | None:
+        """None if a sample costs less. Without `by_arrays`, that is so wherever arrays would do the ranking."""
         cache, rankings = self._cache, self._rankings
         ranking = rankings.pop(key, None)
         if ranking is None:
@@ -214,7 +219,10 @@ class Search:
         ranking.credit = credit = min(max(0, ranking.credit + saved), 2 * len(pool))
         if arrays := self._arrays_for(max(0, len(changed) - credit)):
             with suppress(*_NO_ARRAYS):
-                return arrays.rank(plan, pool)
+                if by_arrays:
+                    return arrays.rank(plan, pool)
+                if arrays.can_rank(plan, pool):
+                    return None
         # It is not kept while it is half done, in case a plugin raises.
         del rankings[key]
         ranking = Ranking() if is_rebuilt else ranking

@@ -80,8 +80,6 @@ class RankedNodes(ABC):
         if None in bounds or self._error() or self._raw_scores() != [()]:
             return None
         ideal, worst = zip(*filter(None, bounds), strict=True)
-        if not self._may_score(unranked, ideal):
-            return None
         heads: dict[tuple[int, ...], Entry] = {}
         steps = iter(range(patience))
 
@@ -113,10 +111,6 @@ class RankedNodes(ABC):
 
     def _error(self) -> Status | None:
         return None
-
-    def _may_score(self, plugins: Sequence[NormalizePlugin], raw: tuple[int, ...]) -> bool:
-        """False if no ranked node gets these raw scores."""
-        return True
 
     def _confirm(self, plan: Plan, name: str) -> bool:
         return True

@@ -52,9 +52,8 @@ class NodeNUMAResourceScore(ArrayScore):
             raise NoArraysError
         shares = []
         for each in self._scoring.resources:
-            total, asked = nodes.allocatable(each.name)[rows], pod.requests.get(each.name, 0)
-            if total.any() and (each.name in pod.requests or "/" not in each.name):
-                shares.append(
-                    (each.weight, *use_arrays(nodes, nodes.requested(each.name)[rows], asked, total))
-                )
-        return self._scoring.scores(shares)
+            name, asked = each.name, pod.requests.get(each.name, 0)
+            is_scored = name in pod.requests or "/" not in name
+            if is_scored and (arrays := use_arrays(nodes, name, rows, nodes.requested(name), asked)):
+                shares.append((each.weight, *arrays))
+        return self._scoring.scores(shares, nodes)

@@ -24,6 +24,10 @@ class ArrayRanker:
         self._numbers = StatusNumbers()
         self._seen: set[int] = set()
 
+    def can_rank(self, plan: Plan, pool: Collection[str]) -> bool:
+        """A plugin may still raise NoArraysError."""
+        return self._sees_nodes_unchanged(plan, pool) and self._has_columns(plan, self._by_label(plan))
+
     def rank(self, plan: Plan, pool: Collection[str]) -> ArrayRanking:
         ranking = self._filter(plan, pool, 0)
         ranking.score(len(pool))
@@ -44,17 +48,21 @@ class ArrayRanker:
     def _filter(self, plan: Plan, pool: Collection[str], start: int) -> ArrayRanking:
         if not self._sees_nodes_unchanged(plan, pool):
             raise NoArraysError
+        if not self._has_columns(plan, by_label := self._by_label(plan)):
+            raise NoArraysError
+        return ArrayRanking(self._nodes, self._numbers, plan, by_label, pool, start)
+
+    def _by_label(self, plan: Plan) -> dict[Plugin, list[Array]]:
         if self._nodes.names is not self._cache.node_names():
             self._nodes = NodeArrays(self._cache)
-        label_keys = {plugin: keys for plugin in plan.signatures if (keys := self._label_keys(plan, plugin))}
-        if not self._has_columns(plan, label_keys):
-            raise NoArraysError
-        return ArrayRanking(self._nodes, self._numbers, plan, label_keys, pool, start)
+        return {plugin: keys for plugin in plan.signatures if (keys := self._label_keys(plan, plugin))}
 
     def _label_keys(self, plan: Plan, plugin: Plugin) -> list[Array]:
         """If the labels that the plugin reads put the nodes in a few classes, the values of each."""
         labels = plugin.labels_read(plan.attempt, plan.attempt.pod)
-        domains = [self._nodes.domains(label) for label in labels or ()]
+        if not labels:
+            return []
+        domains = [self._nodes.domains(label) for label in labels]
         is_few = prod(len(each.numbers) for each in domains) <= _FEW_CLASSES
         return [each.of_nodes for each in domains] if is_few else []
 

@@ -12,13 +12,12 @@ from schedspec.reference.scheduler.framework import (
     ArrayScore,
     FilterPlugin,
     NoArraysError,
-    NormalizePlugin,
     Plugin,
     ScorePlugin,
     ScreenPlugin,
 )
 from schedspec.reference.scheduler.infos import NodeInfo
-from schedspec.reference.scheduler.node_arrays import Array, NodeArrays, classes_of
+from schedspec.reference.scheduler.node_arrays import Array, NodeArrays, classes_of, highest
 from schedspec.reference.scheduler.search.ranking import Entry, Plan, RankedNodes
 from schedspec.reference.scheduler.status import Code, Status
 
@@ -88,8 +87,8 @@ class ArrayRanking(RankedNodes):
         self._verdicts = np.zeros(len(nodes.names), np.int64)
         steps = [partial(self._filter, each) for each in plan.eager]
         for step in (*steps, *(partial(self._screen, each) for each in plan.screens)):
-            if len(rows):
-                self._verdicts[rows] = verdicts = step(rows)
+            if len(rows) and np.count_nonzero(verdicts := step(rows)):
+                self._verdicts[rows] = verdicts
                 rows = rows[verdicts == 0]
         self.fitting = rows
         self._members: dict[tuple[int, ...], Array] = {}
@@ -102,9 +101,8 @@ class ArrayRanking(RankedNodes):
         self._scores = np.zeros(len(rows), np.int64)
         for plugin in plan.plain:
             self._scores += plan.attempt.profile.weights[plugin] * self._score(plugin, rows)
-        self._pods = nodes.column("pods", lambda node: len(node.pods))[rows]
-        places = self._pods - self._scores * (int(self._pods.max()) + 1)
-        self._places = places * len(nodes.names) + nodes.alphabetical[rows]
+        tie_breaks = nodes.tie_breaks()[rows]
+        self._places = tie_breaks - self._scores * (highest(tie_breaks) + 1)
         self._members = self._group([self._score(plugin, rows) for plugin in plan.normalized], len(rows))
 
     def examined(self, count: int) -> int:
@@ -120,19 +118,13 @@ class ArrayRanking(RankedNodes):
     def _raw_scores(self) -> list[tuple[int, ...]]:
         return list(self._members)
 
-    def _may_score(self, plugins: Sequence[NormalizePlugin], raw: tuple[int, ...]) -> bool:
-        if not all(isinstance(plugin, ArrayScore) for plugin in plugins):
-            return True
-        matches = [self._score(each, self.fitting) == score for each, score in zip(plugins, raw, strict=True)]
-        return bool(np.logical_and.reduce(matches).any())
-
     def _first(self, plan: Plan, raw: tuple[int, ...], will_do: Callable[[Entry], bool]) -> Entry | None:
         for position in self._best_first(self._members[raw]):
-            name = self._nodes.names[self.fitting[position]]
-            entry = -int(self._scores[position]), int(self._pods[position]), name
+            node = self._nodes.infos[self.fitting[position]]
+            entry = -int(self._scores[position]), len(node.pods), node.name
             if plan.error:
                 break
-            if not (plan.lazy and plan.refuses(name)) and will_do(entry):
+            if not (plan.lazy and plan.refuses(node.name)) and will_do(entry):
                 return entry
         return None
 
@@ -143,6 +135,8 @@ class ArrayRanking(RankedNodes):
 
     def _group(self, raws: list[Array], count: int) -> dict[tuple[int, ...], Array]:
         """The positions in `fitting` that have each combination of raw scores."""
+        if not raws:
+            return {(): self._nodes.all_rows[:count]}
         classes, _ = classes_of(raws, count)
         groups = ((classes == number).nonzero()[0] for number in np.bincount(classes).nonzero()[0])
         return {tuple([int(raw[members[0]]) for raw in raws]): members for members in groups}
