@@ -160,6 +160,26 @@ def test_a_claim_whose_name_is_cut_into_its_prefix_is_seen_and_removed(local_tar
     assert not local_target.cluster.get(key)
 
 
+@pytest.mark.parametrize(
+    ("asks", "by_label"),
+    [
+        ({"resourceClaims": [{"name": "c", "resourceClaimName": "own"}]}, True),
+        ({"resourceClaims": [{"name": "c", "resourceClaimName": "an-operators"}]}, False),
+        ({"resourceClaims": [{"name": "c", "resourceClaimTemplateName": "own"}]}, False),
+        (builders.pod("p", {"example.com/gpu": "1"})["spec"], False),
+    ],
+)
+def test_claims_are_listed_by_label_unless_others_may_make_one(asks, by_label, monkeypatch):
+    sandbox, selectors = new_context().sandbox, []
+    sandbox.create(builders.claim("own", [builders.request("gpu", "gpu")]))
+    sandbox.create(merged(builders.pod("p"), {"spec": asks}))
+    monkeypatch.setattr(
+        sandbox.cluster, "list", lambda kind, namespace, labels: selectors.append(labels) or []
+    )
+    sandbox.listed_revisions("ResourceClaim")
+    assert list(map(bool, selectors)) == [by_label]
+
+
 def test_a_workspace_hears_nothing_of_another_ones_nodes(local_target):
     with new_context(local_target) as ours, new_context(local_target) as theirs:
         heard = []

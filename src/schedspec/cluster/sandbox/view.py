@@ -1,6 +1,6 @@
 """What a sandbox knows of its objects, and the waits that bring that up to date."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from schedspec.cluster.labels import SANDBOX_LABEL
 from schedspec.cluster.sandbox.dispatcher import T, WatchDispatcher
@@ -11,8 +11,8 @@ from schedspec.cluster.timeouts import TIMEOUTS
 from schedspec.errors import InputError, TargetError
 from schedspec.kube.claims import allocation_of
 from schedspec.kube.kinds import PLACED_KINDS
-from schedspec.kube.objects import Change, Key, Object, kind_of, name_of, revision_of
-from schedspec.kube.pods import claim_names
+from schedspec.kube.objects import Change, Key, Object, dig, kind_of, name_of, revision_of
+from schedspec.kube.pods import claim_names, pod_requests
 from schedspec.wording import some_of
 
 
@@ -110,13 +110,23 @@ class SandboxView:
     def listed_revisions(self, kind: str) -> dict[str, int]:
         """Those of the sandbox's objects as the server holds them now, by short name."""
         naming, revisions = self.naming, {}
-        labels = None if rules_of(kind).unlabelled else {SANDBOX_LABEL: naming.label}
+        # Without the label, the answer holds the objects of every other sandbox too.
+        is_labelled = (
+            self._has_only_own_claims() if kind == "ResourceClaim" else not rules_of(kind).unlabelled
+        )
+        labels = {SANDBOX_LABEL: naming.label} if is_labelled else None
         others = self.own_namespaces if naming.is_namespaced(kind) else ()
         for scope in ("", *(f"{name}/" for name in others if name != naming.short_namespace)):
             for obj in self.cluster.list(kind, naming.key(kind, scope).namespace, labels):
                 if prefix_of(obj) == naming.prefix and name_of(obj) not in naming.real_nodes.values():
                     revisions[scope + name_of(obj).removeprefix(naming.prefix)] = revision_of(obj)
         return revisions
+
+    def _has_only_own_claims(self) -> bool:
+        """Whether the scenario has itself written every claim that its objects have had or may get."""
+        own = {name for kind, name in self.written if kind == "ResourceClaim"}
+        objects = (*self.written.values(), *(change.object for change in self.history))
+        return all(own.issuperset(_claims_of(obj)) for obj in objects)
 
     def _record(self, change: Change) -> None:
         kind, full_name = kind_of(change.object), name_of(change.object)
@@ -133,7 +143,16 @@ class SandboxView:
         self._await_watch(lambda: self.history.revisions.get(key, 0) >= revision, key[0])
 
     def _await_watch(self, shown: Callable[[], bool], kind: str) -> None:
-        if not self.until(shown, TIMEOUTS.answer):
+        if not shown() and not self.until(shown, TIMEOUTS.answer):
             raise TargetError(
                 f"the watch of {kind} fell silent: it missed a change for {TIMEOUTS.answer:g} s"
             )
+
+
+def _claims_of(obj: Object) -> Iterator[str | None]:
+    """None stands for a claim that may yet be generated, from a template or for an extended resource."""
+    if obj["kind"] == "ResourceClaim":
+        yield name_of(obj)
+    elif obj["kind"] in ("Pod", "PodGroup"):
+        yield from (entry.get("resourceClaimName") for entry in dig(obj, "spec", "resourceClaims") or ())
+        yield from (None for name in pod_requests(obj.get("spec") or {}) if "/" in name)
