@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
 from types import ModuleType
@@ -28,17 +28,19 @@ from schedspec.conformance.pytest_plugin.stash_keys import LEFT_ALONE
 from schedspec.conformance.pytest_plugin.together import (
     Together,
     fixtures_around,
+    for_second_cluster,
     has_own_hooks,
     suits_threads,
     uses_xdist,
 )
-from schedspec.errors import InputError, SchedspecError
+from schedspec.errors import InputError, SchedspecError, TargetError
 from schedspec.gherkin.own_steps import import_steps
 from schedspec.gherkin.running import Listener
 from schedspec.gherkin.scenarios import Scenario
 from schedspec.known_issues import possible_issues_of, read_known_issues
 from schedspec.steps import Registry, bundled_registry
-from schedspec.targets.opening import attach_target
+from schedspec.targets.interface import Target
+from schedspec.targets.opening import attach_target, open_target
 from schedspec.targets.options import declared_options
 from schedspec.targets.sessions.session import Session
 from schedspec.targets.sessions.threaded_session import ThreadedSession
@@ -69,7 +71,7 @@ class Run:
         if self.threads > 1 and uses_xdist(config):
             raise InputError("give either --together or -n, not both")
         target = settings_from(config, TargetSettings)
-        self._may_overlap = self.settings.threads is None and suits_threads(config, target)
+        self._may_overlap = suits_threads(config, target)
         register_private_settings(config, target, self.settings)
         if not hasattr(config, "workerinput"):
             typed = (each.name for each in declared_options(TargetSettings) if config.getoption(each.key))
@@ -117,11 +119,10 @@ class Run:
             wanted = {item: self._is_in_profiles(item) for item in items}
             self.config.hook.pytest_deselected(items=[item for item in items if not wanted[item]])
             items[:] = filter(wanted.__getitem__, items)
-        if (
-            self._may_overlap
-            and not has_own_hooks(self.config)
-            and all(self._is_plain(item) for item in items)
-        ):
+        self._may_overlap = (
+            self._may_overlap and not has_own_hooks(self.config) and all(map(self._is_plain, items))
+        )
+        if self._may_overlap and self.settings.threads is None:
             self.threads = USUAL_TOGETHER
         if self.settings.shuffle:
             ours = [item for item in items if isinstance(item, ScenarioItem)]
@@ -194,14 +195,32 @@ class Run:
             shared = msgspec.json.decode((self._exchange / TARGET_FILE).read_bytes())
             target = self._opened.enter_context(attach_target(shared))
         assert target
-        session = self._opened.enter_context(ThreadedSession(target) if self.threads > 1 else Session(target))
+        return self._runner_on(target, self._opened)
+
+    def _runner_on(self, target: Target, opened: ExitStack) -> ScenarioRunner:
+        session = opened.enter_context(ThreadedSession(target) if self.threads > 1 else Session(target))
         return ScenarioRunner(target, session, possible_issues_of(target.capabilities, self.own_issues))
 
     @cached_property
     def _together(self) -> Together | None:
-        if not isinstance(session := self._runner.session, ThreadedSession):
+        if self.threads == 1:
             return None
-        return self._opened.enter_context(closing(Together(self._runner, session, self._items, self.threads)))
+        assert self.coordinator
+        runner, settings = self._runner, self.coordinator.target_settings
+        may_split = self._may_overlap and not self.settings.shuffle
+        apart = for_second_cluster(self._items, settings, runner.target.capabilities) if may_split else []
+        # The threads must end before either cluster does.
+        second = self._opened.enter_context(ExitStack())
+        together = self._opened.enter_context(
+            closing(Together(runner, self._items, self.threads, set(apart)))
+        )
+        if apart:
+            with suppress(TargetError):  # The first cluster then runs them too.
+                target = second.enter_context(
+                    open_target(settings, fresh=True, needs=self.coordinator.plan.needs)
+                )
+                together.add_cluster(self._runner_on(target, second))
+        return together
 
     @property
     def _worker(self) -> Any:

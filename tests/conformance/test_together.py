@@ -1,7 +1,12 @@
 """--together: scenarios that share one process and one canary."""
 
+import threading
+
 import pytest
 
+from schedspec.conformance.pytest_plugin import run, together
+from schedspec.conformance.pytest_plugin.execution import ScenarioRunner
+from schedspec.errors import TargetError
 from tests.conformance.builders import feature, scenario
 
 STEPS = """
@@ -128,6 +133,33 @@ def pytest_runtest_teardown():
     project.write("a.feature", feature(scenario("A", **{"then": then} if then else {})))
     on_local(*arguments).assert_outcomes(passed=1)
     assert ("schedspec-scenario" in (project.path / "threads").read_text()) == overlaps
+
+
+@pytest.mark.parametrize("starts", [True, False])
+def test_exclusive_scenarios_get_a_second_cluster_if_one_starts(project, on_local, monkeypatch, starts):
+    clusters, has_run_apart, play = {}, threading.Event(), ScenarioRunner.run
+
+    def note(self, scenario, *arguments):
+        clusters[scenario.name] = self.target.run
+        if len(set(clusters.values())) > 1:
+            has_run_apart.set()
+        # Or the first cluster could finish them all before the second has started.
+        assert not starts or has_run_apart.wait(120)
+        return play(self, scenario, *arguments)
+
+    def refuse(*_, **__):
+        raise TargetError("no memory")
+
+    monkeypatch.setattr(ScenarioRunner, "run", note)
+    monkeypatch.setattr(together, "_WORTH_A_CLUSTER", 2)
+    if not starts:
+        monkeypatch.setattr(run, "open_target", refuse)
+    project.write("conftest.py", "")
+    project.write(
+        "a.feature", feature(scenario("Shared"), *(scenario(name, tags="@exclusive") for name in "AB"))
+    )
+    on_local().assert_outcomes(passed=3)
+    assert len(set(clusters.values())) == 1 + starts
 
 
 def test_the_reference_plays_them_in_turn(project):
