@@ -170,13 +170,14 @@ def test_a_claim_whose_name_is_cut_into_its_prefix_is_seen_and_removed(local_tar
     ],
 )
 def test_claims_are_listed_by_label_unless_others_may_make_one(asks, by_label, monkeypatch):
-    sandbox, selectors = new_context().sandbox, []
-    sandbox.create(builders.claim("own", [builders.request("gpu", "gpu")]))
-    sandbox.create(merged(builders.pod("p"), {"spec": asks}))
-    monkeypatch.setattr(
-        sandbox.cluster, "list", lambda kind, namespace, labels: selectors.append(labels) or []
-    )
-    sandbox.listed_revisions("ResourceClaim")
+    with new_context() as context:
+        sandbox, selectors = context.sandbox, []
+        sandbox.create(builders.claim("own", [builders.request("gpu", "gpu")]))
+        sandbox.create(merged(builders.pod("p"), {"spec": asks}))
+        monkeypatch.setattr(
+            sandbox.cluster, "list", lambda kind, namespace, labels: selectors.append(labels) or []
+        )
+        sandbox.listed_revisions("ResourceClaim")
     assert list(map(bool, selectors)) == [by_label]
 
 
