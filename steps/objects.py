@@ -14,6 +14,7 @@ from schedspec.kube.kinds import ALL_KINDS, new_object
 from schedspec.kube.manifests import Source, gather, sources_at
 from schedspec.kube.manifests.sources import entries_in, is_snapshot
 from schedspec.kube.manifests.versions import kind_to_read
+from schedspec.kube.memory import collector_paused
 from schedspec.kube.objects import Object, dig, kind_of, merged, name_of, revision_of
 from schedspec.kube.validation.pods import SPEC_DEFAULTS
 from schedspec.kube.withholding import shown_value
@@ -53,7 +54,8 @@ def add_objects(context: Context, doc: str) -> None:
 @given('the objects in "{file}"[ are added]')
 def add_file(context: Context, file: str) -> None:
     """Creates the manifests of a file or folder, found relative to the feature file. None is left out."""
-    _create_all(context, _objects_in(context, list(sources_at([context.folder / file]))))
+    with collector_paused():
+        _create_all(context, _objects_in(context, list(sources_at([context.folder / file]))))
 
 
 def _objects_in(context: Context, sources: list[Source]) -> list[Object]:

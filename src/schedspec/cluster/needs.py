@@ -15,6 +15,7 @@ A need is met in one of three ways:
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 
 from schedspec.errors import InputError
@@ -90,6 +91,7 @@ def gates_turned_on(names: Iterable[str]) -> dict[str, bool]:
     return {gate: True for setup in setups if setup for gate in setup.gates}
 
 
+@cache
 def _pod_groups(release: Version, *gates: str) -> Setup | None:
     """Earlier releases have alpha APIs, with other fields and rules."""
     setup = Setup.serving("PodGroup", "Workload")

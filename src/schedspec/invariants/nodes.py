@@ -76,9 +76,12 @@ def _raised_totals(obj: Object, pods: list[Object], held: list[Object], demand: 
     """The node's new total of each resource whose use the decision increases."""
     # Pods that ignore Reservations may lawfully sit in reserved room.
     bound = [pod for pod in pods if not _ignores_reservations(pod)]
+    demands = {id(each): demand(each) for each in (obj, *pods, *held)}
     totals: Counter[str] = Counter()
-    for others, reservations in ((pods, []), (bound, held)):
-        before, after = (_total(each, reservations, demand) for each in (others, [*others, obj]))
+    for others, reservations in ((pods, []), (bound, held)) if held else ((pods, []),):
+        before, after = (
+            _total(each, reservations, lambda one: demands[id(one)]) for each in (others, [*others, obj])
+        )
         totals |= Counter({name: after[name] for name in after - before})
     return totals
 
@@ -89,7 +92,7 @@ def _total(occupants: list[Object], reservations: list[Object], demand: Demand) 
     for reservation in reservations:
         owners = [each for each in occupants if _owns(each, reservation)]
         occupants = [each for each in occupants if not _owns(each, reservation)]
-        size = demand(reservation)
+        size = demand(reservation).copy()
         del size["pods"]
         total += size | sum(map(demand, owners), Counter())
     return sum(map(demand, occupants), total)

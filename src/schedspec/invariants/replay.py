@@ -8,6 +8,7 @@ an invariant only if it is wrong in all of them.
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar, cast
 
 from schedspec.errors import InvariantBroken
@@ -21,6 +22,8 @@ View = dict[str, Object]
 """All objects of one kind at one moment, by name."""
 _T = TypeVar("_T")
 _PLACED = ("Pod", "Reservation", "ResourceClaim")
+_Undo = tuple[int, str, Object | None]
+"""A change's moment, the object's name, and the state before."""
 
 
 class Arrival(NamedTuple):
@@ -38,8 +41,9 @@ class Replay:
         self.current: defaultdict[str, View] = defaultdict(dict)
         self.arrivals: dict[tuple[str, str], Arrival] = {}
         self.first_states: dict[tuple[str, str], tuple[int, Object]] = {}
-        self._undo: defaultdict[str, list[tuple[int, str, Object | None]]] = defaultdict(list)
-        """For each change of a kind: its moment, the object's name, and the state before."""
+        self._undo: defaultdict[str, list[_Undo]] = defaultdict(list)
+        self._undo_of: defaultdict[tuple[str, str], list[_Undo]] = defaultdict(list)
+        """The same, by object."""
         self._moment = 0
         self._ever_at: defaultdict[tuple[str, Hashable], dict[str, None]] = defaultdict(dict)
         """By kind and place, the names of the objects that have been there."""
@@ -50,7 +54,8 @@ class Replay:
         kind, name = key = kind_of(obj), name_of(obj)
         self._moment += 1
         is_new = name not in self.current[kind]
-        self._undo[kind].append((self._moment, name, self.current[kind].get(name)))
+        self._undo[kind].append(undo := (self._moment, name, self.current[kind].get(name)))
+        self._undo_of[key].append(undo)
         self._readings.pop(kind, None)
         if change.type == "DELETED":
             self.current[kind].pop(name, None)
@@ -92,11 +97,14 @@ class Replay:
         """Each state that the objects of a kind, or just the named ones, have been in since a moment, oldest first."""
         current = self.current[kind]
         views = [current if names is None else {name: current[name] for name in names if name in current}]
-        for moment, name, before in reversed(self._undo[kind]):
+        changes = (
+            self._undo[kind]
+            if names is None
+            else sorted(chain(*(self._undo_of[kind, name] for name in names)))
+        )
+        for moment, name, before in reversed(changes):
             if moment <= since:
                 break
-            if names is not None and name not in names:
-                continue
             earlier = dict(views[-1])
             if before is None:
                 earlier.pop(name, None)

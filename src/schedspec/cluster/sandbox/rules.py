@@ -36,7 +36,10 @@ def rules_of(kind: str) -> SandboxRules:
 def with_references(obj: Object, change: Callable[[Object, str, str], Object]) -> Object:
     """A copy in which `change(holder, field, kind)` replaces each map that has a reference in a field."""
     for steps, kind in _references(kind_of(obj)):
-        obj = _changed(obj, steps, kind, change)
+        # Most paths of a pod end at their second step.
+        holder = obj.get(steps[0])
+        if holder and (len(steps) == 1 or not isinstance(holder, dict) or steps[1] in holder):
+            obj = _changed(obj, steps, kind, change)
     return obj
 
 
