@@ -3,6 +3,7 @@ import json
 import pytest
 
 from schedspec.invariants import violations
+from schedspec.kube import builders
 from schedspec.kube.koordinator import DEVICE_ALLOCATED
 from schedspec.kube.koordinator import topology as topology
 from schedspec.kube.objects import merged
@@ -26,8 +27,10 @@ def status(cpuset="", zone=0, cpu=1):
     return {topology.RESOURCE_STATUS: {"cpuset": cpuset, "numaNodeResources": amounts}}
 
 
-def broken_by(*annotations):
-    story = Story(*(merged(obj, {"metadata": {"name": "n"}}) for obj in machine()[1:]))
+def broken_by(*annotations, amplified=None):
+    ratio = {"metadata": {"annotations": {topology.AMPLIFICATION: '{"cpu": 1.5}'}}}
+    objects = (merged(obj, {"metadata": {"name": "n"}}) for obj in [builders.node("n"), *machine()[1:]])
+    story = Story(*(merged(obj, ratio) if obj["kind"] == amplified else obj for obj in objects))
     for index, notes in enumerate(annotations):
         story.pod(f"p{index}", 1)
         story.patch(
@@ -55,3 +58,9 @@ def selecting(operator):
 )
 def test_each_rule_catches_its_fault_and_nothing_else(rule, wrong, right):
     assert (broken_by(*wrong), broken_by(*right)) == ([rule], [])
+
+
+@pytest.mark.parametrize("kind", ["Node", "NodeResourceTopology"])
+def test_an_amplified_zone_has_its_size_times_the_ratio(kind):
+    assert broken_by(status(cpu=3), status(cpu=3), amplified=kind) == []
+    assert broken_by(status(cpu=3), status(cpu=4), amplified=kind) == ["zone-overdrawn"]

@@ -1,6 +1,7 @@
 """Koordinator's topology rules: what a pod is given keeps its hints and its NUMA policy, and is given once."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,7 +14,8 @@ from schedspec.invariants.replay import Decision, in_every_state, node_name, tit
 from schedspec.kube.device_allocations import cards_of
 from schedspec.kube.koordinator import topology as topology
 from schedspec.kube.objects import Object, annotations_of, dig, labels_of
-from schedspec.kube.pods import KOORD_SCHEDULER, parse_resources
+from schedspec.kube.pods import KOORD_SCHEDULER
+from schedspec.kube.quantity import parse_milli
 from schedspec.kube.selectors import selects_labels
 
 _SCOPE_FIELDS = {"NUMANode": ("nodeID",), "PCIe": ("nodeID", "pcieID")}
@@ -24,7 +26,8 @@ def check(decision: Decision) -> Iterator[InvariantBroken]:
     if decision.scheduler != KOORD_SCHEDULER:
         return
     obj, node = decision.obj, node_name(decision.obj)
-    yield from check_supply(decision, "NodeResourceTopology", "zone-overdrawn", _zone_amounts, _zone_sizes)
+    sizes = partial(_zone_sizes, decision.versions("Node", node))
+    yield from check_supply(decision, "NodeResourceTopology", "zone-overdrawn", _zone_amounts, sizes)
     yield from check_supply(decision, "NodeResourceTopology", "cpu-twice", _cpus, _one_of_each)
     yield from in_every_state(decision.versions("Node", node), partial(_zone_faults, decision))
     if cards_of(obj):
@@ -46,18 +49,21 @@ def _zone_amounts(obj: Object) -> Counter[str]:
     return Counter({f"{name} of node-{zone}": n for zone, each in zones.items() for name, n in each.items()})
 
 
-def _zone_sizes(layout: Object, _: Counter[str]) -> dict[str, int]:
-    """Where cpus are not listed nothing is counted, and an amplified zone offers more than it lists."""
-    annotations = annotations_of(layout)
-    if topology.CPU_TOPOLOGY not in annotations or topology.AMPLIFICATION in annotations:
+def _zone_sizes(nodes: list[Object], layout: Object, _: Counter[str]) -> dict[str, int]:
+    """Where cpus are not listed nothing is counted. A ratio on the topology or on the Node enlarges a zone."""
+    if topology.CPU_TOPOLOGY not in annotations_of(layout):
         return {}
-    return parse_resources(
-        {
-            f"{each['name']} of {zone['name']}": each.get("allocatable", "0")
-            for zone in layout.get("zones") or ()
-            for each in zone.get("resources") or ()
-        }
-    )
+    stated = [
+        topology.read_or_default(each, topology.AMPLIFICATION, dict[str, float]) for each in (layout, *nodes)
+    ]
+    return {
+        f"{each['name']} of {zone['name']}": math.ceil(
+            parse_milli(each.get("allocatable", "0"))
+            * max(1, *(ratios.get(each["name"], 1) for ratios in stated))
+        )
+        for zone in layout.get("zones") or ()
+        for each in zone.get("resources") or ()
+    }
 
 
 def _cpus(obj: Object) -> Counter[str]:
