@@ -23,12 +23,11 @@ from schedspec.kube.objects import name_of
 from schedspec.kube.pods import node_of, rejection_of
 
 PODS = 4_000
-LONGEST = 60
-"""Seconds. The scheduler's time is then a lower bound."""
-SHAPES = ("two_gpus", "distinct_requests", "small_apps", "backlog", "channels")
+SHAPES = {"two_gpus": 60, "distinct_requests": 20, "small_apps": 20, "backlog": 20, "channels": 20}
+"""The scheduler is stopped when it has taken so many times as long as `simulate`."""
 
 
-def real_seconds(workload: str) -> tuple[float, int]:
+def real_seconds(workload: str, longest: float) -> tuple[float, int]:
     """Also returns how many pods got a verdict."""
     with plane_with(WORKLOADS[workload](PODS)) as target:
         cluster = target.cluster
@@ -43,7 +42,7 @@ def real_seconds(workload: str) -> tuple[float, int]:
             target.programs[SCHEDULER].ensure_running()
             answered: set[str] = set()
             start = seconds = 0.0
-            while len(answered) < PODS and seconds < LONGEST:
+            while len(answered) < PODS and seconds < longest:
                 if not (changes := watch.poll(TIMEOUTS.answer)):
                     raise TargetError(f"the scheduler stopped after {len(answered)} of {PODS} pods")
                 start = start or time.perf_counter()
@@ -56,7 +55,7 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or SHAPES:
         with tempfile.TemporaryDirectory() as folder:
             ours = simulated(name, PODS, Path(folder)).seconds
-        theirs, pods = real_seconds(name)
+        theirs, pods = real_seconds(name, SHAPES.get(name, 20) * ours)
         real = f"{SCHEDULER} {theirs:6.2f} s for {pods} pods"
         print(
             f"{name:18} simulate {ours:5.2f} s  {real}  {'over ' * (pods < PODS)}{theirs / ours:.1f}x",

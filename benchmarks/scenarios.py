@@ -1,42 +1,48 @@
 """Times schedspec and chainsaw on the same scenarios, whole process and clean-up included.
 
-    python -m benchmarks.scenarios [COUNT]
+    python -m benchmarks.scenarios [COMPARISON...]
 
 Each scenario makes a node, a class, a slice of one device and two claims, and sees one pod bound and one
-refused. Every row gets a new control plane, which is running before the clock starts. chainsaw comes
+refused. The tools take turns, BENCHMARK_RUNS times, and each
+figure is a median. Every run gets a new control plane, which is up before the clock starts. chainsaw comes
 from PATH. The tool "bare calls" makes only the API requests that the scenario cannot do without.
 """
 
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import yaml
 
-from benchmarks.simulate import SCHEDSPEC
+from benchmarks.simulate import RUNS, SCHEDSPEC
 from schedspec.kube import builders
 from schedspec.kube.kinds import new_object
 from schedspec.kube.objects import Object, merged
 
-COUNT = 200
 BARE = "bare calls"
 FAST = "--fast-namespace-deletion"
 
 COMPARISONS = {
-    "one at a time": {BARE: [[]], "chainsaw": [[FAST, "--parallel=1"]], "schedspec": [["--together=1"]]},
-    "defaults": {"chainsaw": [[]], "schedspec": [[]]},
-    "best parallelism": {
-        "chainsaw": [[FAST, f"--parallel={workers}"] for workers in (20, 40, 80, 200)],
-        "schedspec": [["--together", str(threads)] for threads in (16, 32, 64)],
-    },
+    "serial": (100, {BARE: [[]], "chainsaw": [[FAST, "--parallel=1"]], "schedspec": [["--together=1"]]}),
+    "defaults": (40, {"chainsaw": [[]], "schedspec": [[]]}),
+    "parallel": (
+        200,
+        {
+            "chainsaw": [[FAST, f"--parallel={workers}"] for workers in (40, 80)],
+            "schedspec": [[f"--together={threads}"] for threads in (32, 64)],
+        },
+    ),
 }
+"""How many scenarios, and each tool's options to try."""
 
 GHERKIN = """
   Scenario: Number {number}
@@ -58,32 +64,35 @@ class Row(NamedTuple):
     options: str
     milliseconds: float
     """For each scenario."""
+    runs: list[float]
 
 
-def measure(count: int = COUNT) -> list[Row]:
-    tools = ["schedspec", BARE, *(["chainsaw"] if shutil.which("chainsaw") else [])]
+def measure(comparisons: Iterable[str] = COMPARISONS) -> list[Row]:
+    return [row for comparison in comparisons for row in _compare(comparison, *COMPARISONS[comparison])]
+
+
+def _compare(comparison: str, count: int, options: dict[str, list[list[str]]]) -> Iterator[Row]:
+    """For each tool, its best options."""
+    tools = [tool for tool in options if tool != "chainsaw" or shutil.which(tool)]
+    times: dict[tuple[str, str], list[float]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        _write_suites(folder, count)
-        return [
-            min(
-                (
-                    Row(comparison, tool, " ".join(each), _time(tool, each, folder, count) / count)
-                    for each in options[tool]
-                ),
-                key=lambda row: row.milliseconds,
-            )
-            for comparison, options in COMPARISONS.items()
-            for tool in tools
-            if tool in options
-        ]
+        _write_suites(Path(name), count)
+        for _ in range(RUNS):
+            for tool in tools:
+                for each in options[tool]:
+                    times[tool, " ".join(each)].append(_time(tool, each, Path(name), count) / count)
+    rows = [Row(comparison, *key, statistics.median(runs), runs) for key, runs in times.items()]
+    for tool in tools:
+        yield min((row for row in rows if row.tool == tool), key=lambda row: row.milliseconds)
 
 
 def lines(rows: list[Row]) -> Iterator[str]:
     ours = {row.comparison: row.milliseconds for row in rows if row.tool == "schedspec"}
     for row in rows:
         ratio = row.milliseconds / ours[row.comparison]
-        yield f"{row.comparison:17} {row.tool:10} {row.milliseconds:7.0f} ms each ({ratio:4.1f}x) {row.options}"
+        runs = " ".join(f"{each:.0f}" for each in row.runs)
+        figure = f"{row.milliseconds:7.0f} ms each ({ratio:4.2f}x; runs: {runs})"
+        yield f"{row.comparison:9} {row.tool:10} {figure} {row.options}"
     if all(row.tool != "chainsaw" for row in rows):
         yield "chainsaw is not on PATH, so there is nothing to compare with"
 
@@ -168,4 +177,4 @@ def _plane() -> Iterator[dict[str, str]]:
 
 
 if __name__ == "__main__":
-    print(*lines(measure(*map(int, sys.argv[1:]))), sep="\n")
+    print(*lines(measure(sys.argv[1:] or COMPARISONS)), sep="\n")

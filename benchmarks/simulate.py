@@ -30,8 +30,12 @@ MIXED = production.__name__
 _LAUNCHER = """
 import os, subprocess, sys, time
 start = time.perf_counter()
-child = subprocess.Popen(sys.argv[2:], stdout=open(sys.argv[1], "wb"))
+notes = open(sys.argv[1] + ".notes", "w+")
+child = subprocess.Popen(sys.argv[2:], stdout=open(sys.argv[1], "wb"), stderr=notes)
 _, status, usage = os.wait4(child.pid, 0)
+if status:
+    notes.seek(0)
+    sys.stderr.write(notes.read())
 print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 sys.exit(os.waitstatus_to_exitcode(status))
 """
