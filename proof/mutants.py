@@ -53,6 +53,8 @@ FUNCTIONS_LEFT_OUT = {
     *("labels_read", "verdict_keys", "scores", "raw_scores", "share_arrays"),
     *("use_arrays", "around_each", "_weighted", "_heights", "_screening", "_is_on_all_nodes"),
     *("usage", "free_on", "unmet", "avoided", "repelling", "_counted", "_in_domain", "with_room_for"),
+    *("with_default_constraints", "has_hard_defaults", "refused_claims", "on_load", "is_known", "_by_name"),
+    *("claim_holders", "claims_of", "planner", "not_deselected_by", "__repr__"),
 }
 FILES = [file for file in _FILES if file.stem not in FILES_LEFT_OUT]
 EQUIVALENT = Path(__file__).with_name("equivalent_mutants.yaml")

@@ -79,6 +79,42 @@ Feature: Devices that take node resources
       When pod "p" asks for 1 deviceclass.resource.kubernetes.io/gpu
       Then pod "p" is bound
 
+    @id:DRA-NODERES-15 @needs:api-faults
+    Scenario: After a failed Bind, the node's cpu is free again
+      Given binding a pod fails
+      When pod "p" asks for claim "c"
+      Then pod "p" is rejected with "fault injected"
+      When pod "p" is deleted
+      And the fault is lifted
+      And pod "plain" asks for 8 cpu
+      Then pod "plain" is bound
+
+    @id:DRA-NODERES-16
+    Scenario Outline: A pod-level limit must cover each container's limit with its devices
+      When pod "p" asks for claim "c":
+        """
+        spec:
+          resources: {requests: {cpu: "7"}, limits: {cpu: "7"}}
+          resourceClaims: [{name: gpu, resourceClaimName: c}]
+          containers:
+            - {name: user, image: pause, resources: {requests: {cpu: 100m}, limits: {cpu: <user>}, claims: [{name: gpu}]}}
+            - {name: other, image: pause, resources: {requests: {cpu: 100m}, limits: {cpu: "7"}}}
+        """
+      Then pod "p" <outcome>
+
+      Examples:
+        | user  | outcome                                                      |
+        | 1000m | is bound                                                     |
+        | 1001m | stays pending with "pod level limit for cpu is insufficient" |
+
+    @id:DRA-NODERES-17
+    Scenario: A pod-level request that just covers the devices is enough
+      When pod "p" asks for claim "c":
+        """
+        spec: {resources: {requests: {cpu: "6"}}}
+        """
+      Then pod "p" is bound
+
   Rule: Amounts follow the share, the pods and the containers
 
     @id:DRA-NODERES-10 @needs:consumable-capacity
@@ -133,6 +169,38 @@ Feature: Devices that take node resources
           pool: {name: old, generation: 1, resourceSliceCount: 1}
           devices: [{name: d0, nodeAllocatableResources: {cpu: {overhead: {perPod: "1"}}}}]
         """
+
+    @id:DRA-NODERES-18
+    Scenario Outline: A device for several nodes needs the feature on each, and a named node must exist
+      Given a node "old" labelled "pool=old"
+      And node "worker" becomes labelled "pool=new"
+      And nodes labelled "pool=new" share devices:
+        | allocatable cpu           |
+        | {overhead: {perPod: "1"}} |
+      Then the API server refuses this with "<words>":
+        """
+        apiVersion: resource.k8s.io/v1
+        kind: ResourceSlice
+        metadata: {name: s}
+        spec:
+          driver: gpu.example.com
+          <reach>
+          pool: {name: other, generation: 1, resourceSliceCount: 1}
+          devices: [{name: plain}, {name: d0, nodeAllocatableResources: {cpu: {overhead: {perPod: "1"}}}}]
+        """
+
+      Examples:
+        | name     | reach                                                                                               | words            |
+        | selected | nodeSelector: {nodeSelectorTerms: [{matchExpressions: [{key: pool, operator: In, values: [old]}]}]} | does not support |
+        | missing  | nodeName: nowhere                                                                                   | not found        |
+
+    @id:DRA-NODERES-19
+    Scenario: A mapping from capacity needs a device that records what is consumed
+      Given node "worker" has devices:
+        | capacity cores | allocatable cpu                                          |
+        | 2              | {mapping: {capacityKey: cores, capacityMultiplier: "2"}} |
+      When pod "p" asks for claim "c"
+      Then pod "p" stays pending with "filter plugin"
 
   Rule: Only a pool's newest generation counts
 

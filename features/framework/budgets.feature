@@ -103,3 +103,47 @@ Feature: Disruption budgets that still allow an eviction
       """
     When pod "high" with priority 10 asks for 4 cpu
     Then pod "middle" is preempted
+
+  @id:FW-BUDGET-8
+  Scenario: A budget follows its spec, and the health of its pods
+    Given pod "db-3" labelled "app=db" asks for 9 cpu
+    And these objects:
+      """
+      apiVersion: policy/v1
+      kind: PodDisruptionBudget
+      metadata: {name: db}
+      spec: {minAvailable: 1, selector: {matchLabels: {app: db}}}
+      """
+    Then disruption budget "db" has:
+      """
+      status: {expectedPods: 3, currentHealthy: 2, desiredHealthy: 1, disruptionsAllowed: 1}
+      """
+    When disruption budget "db" is patched:
+      """
+      spec: {minAvailable: 2}
+      """
+    Then disruption budget "db" has:
+      """
+      status: {desiredHealthy: 2, disruptionsAllowed: 0}
+      """
+    When pod "db-1" is patched:
+      """
+      status: {conditions: [{type: Ready, status: "False"}]}
+      """
+    Then disruption budget "db" has:
+      """
+      status: {currentHealthy: 1, disruptionsAllowed: 0}
+      """
+
+  @id:FW-BUDGET-9
+  Scenario: A deleted budget guards nobody
+    Given these objects:
+      """
+      apiVersion: policy/v1
+      kind: PodDisruptionBudget
+      metadata: {name: db}
+      spec: {minAvailable: 2, selector: {matchLabels: {app: db}}}
+      """
+    When disruption budget "db" is deleted
+    And pod "high" with priority 10 asks for 4 cpu
+    Then pod "high" is bound to "worker"

@@ -103,3 +103,14 @@ Feature: Pods in several namespaces
       And pod "team-b/web" asks for nothing
       Then pod "web" stays pending with "Insufficient cpu"
       And pod "team-b/web" is bound to "worker"
+
+  @id:FW-NAMESPACE-8
+  Scenario: A deleted namespace takes its pods with it, and no others
+    Given a node "tight" with 4 cpu labelled "size=tight"
+    And pod "old/a" runs on "tight" with 2 cpu
+    And pod "kept/b" runs on "tight" with 2 cpu
+    When pod "waiting" pinned to "tight" asks for 2 cpu
+    Then pod "waiting" stays pending
+    When namespace "old" is deleted
+    Then pod "waiting" is bound
+    And pod "kept/b" is untouched

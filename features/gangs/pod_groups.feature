@@ -169,3 +169,17 @@ Feature: Kubernetes' own PodGroups
       And a volume claim "data" for "10Gi" in class "shared" with access "ReadWriteMany"
       When gang "g" of 2 asks for 5 cpu and volume claim "data"
       Then gang "g" stays pending
+
+  @id:GANG-API-12
+  Scenario: Members must agree on their preemption policy
+    Given these objects:
+      """
+      {kind: PriorityClass, metadata: {name: patient}, value: 0, preemptionPolicy: Never}
+      """
+    And a gang "g" of at least 2
+    When pod "eager" in gang "g" asks for 1 cpu
+    And pod "patient" in gang "g" asks for 1 cpu:
+      """
+      spec: {priorityClassName: patient}
+      """
+    Then gang "g" stays pending with "same preemption policy"

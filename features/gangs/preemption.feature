@@ -68,6 +68,35 @@ Feature: Gangs and preemption
       And gang "g" is bound
       And pod "middle" is untouched
 
+    @id:GANG-PREEMPT-8
+    Scenario: A pod on another node is evicted if a member may not share its zone
+      Given node "a" becomes labelled "zone=one"
+      And node "b" becomes labelled "zone=one"
+      And pod "noisy" labelled "app=noisy" runs on "b" with 1 cpu
+      When gang "g" of 2 with priority 10 pinned to "a" asks for 1 cpu:
+        """
+        spec:
+          affinity:
+            podAntiAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: noisy}}}]
+        """
+      Then pod "noisy" is preempted
+      And gang "g" is bound
+      And pod "low-a" is untouched
+
+    @id:GANG-PREEMPT-9
+    Scenario: While its victim terminates, a gang evicts nobody else
+      Given pod "slow" runs on "b" with 6 cpu:
+        """
+        spec: {terminationGracePeriodSeconds: 600}
+        """
+      When gang "g" of 2 with priority 10 pinned to "b" asks for 4 cpu
+      Then pod "g-0" is nominated to "b"
+      When node "a" becomes labelled "changed=yes"
+      And pod "slow" finishes terminating
+      Then gang "g" is bound
+      And pod "low-a" is untouched
+
   Rule: A group's disruption mode says whether its pods go together
 
     @id:GANG-VICTIM-1

@@ -88,6 +88,16 @@ Feature: Preemption under Koordinator's Helm chart
       And gang "job" is bound
       And pod "low" is untouched
 
+    @id:KGANG-PREEMPT-9
+    Scenario: A gang evicts only for as many members as it needs
+      Given pod "low" with priority 20 runs with 4 cpu
+      And pod "lowest" with priority 10 runs with 4 cpu
+      And a gang "job" of at least 2
+      When gang "job" of 2 with priority 100 asks for 2 cpu
+      Then pod "lowest" is preempted
+      And gang "job" is bound
+      And pod "low" is untouched
+
     @id:KGANG-SAFETY-7
     Scenario: A gang with a member that fits nowhere evicts nobody
       Source: docs/faults/koordinator-evicts-for-no-gang.md

@@ -104,3 +104,109 @@ Feature: Cpus that a pod has to itself
     Then pod "large" stays pending with "Insufficient amplified cpu"
     When pod "small" asks for 4 cpu
     Then pod "small" is bound
+
+  @id:NUMA-CPUSET-11
+  Scenario Outline: Mid, batch and free priorities each cover a thousand values
+    When pod "a" labelled "koordinator.sh/qosClass=LSR" with priority <first> asks for 1 cpu
+    And pod "b" labelled "koordinator.sh/qosClass=LSR" with priority <last> asks for 1 cpu
+    And pod "below" labelled "koordinator.sh/qosClass=LSR" with priority <below> asks for 1 cpu
+    And pod "above" labelled "koordinator.sh/qosClass=LSR" with priority <above> asks for 1 cpu
+    Then pod "a" has 0 cpus of its own
+    And pod "b" has 0 cpus of its own
+    And pod "below" has 1 cpu of its own
+    And pod "above" has 1 cpu of its own
+
+    Examples:
+      | name  | below | first | last | above |
+      | mid   | 6999  | 7000  | 7999 | 8000  |
+      | batch | 4999  | 5000  | 5999 | 6000  |
+      | free  | 2999  | 3000  | 3999 | 4000  |
+
+  @id:NUMA-CPUSET-12
+  Scenario Outline: The priority class label counts before the priority
+    When pod "a" labelled "koordinator.sh/qosClass=LSR, koordinator.sh/priority-class=<class>" with priority <priority> asks for 2 cpu
+    Then pod "a" has <cpus> cpus of its own
+
+    Examples:
+      | class      | priority | cpus |
+      | koord-prod | 7500     | 2    |
+      | koord-mid  | 9500     | 0    |
+
+  @id:NUMA-CPUSET-13
+  Scenario: A node with a bind policy takes no part of a cpu
+    Given node "worker" becomes labelled "node.koordinator.sh/cpu-bind-policy=SpreadByPCPUs"
+    When pod "a" asks for 1500m cpu
+    Then pod "a" stays pending with "the requested CPUs must be integer"
+
+  @id:NUMA-CPUSET-14
+  Scenario Outline: The node's strategy decides which zone a cpuset comes from
+    Given node "worker" becomes labelled "node.koordinator.sh/numa-allocate-strategy=<strategy>"
+    And pod "first" labelled "koordinator.sh/qosClass=LSR" runs with 2 cpu
+    When pod "second" labelled "koordinator.sh/qosClass=LSR" asks for 2 cpu
+    Then pod "first" has 2 cpus of its own among "0-3"
+    And pod "second" has 2 cpus of its own among "<cpus>"
+
+    Examples:
+      | strategy       | cpus |
+      | MostAllocated  | 0-3  |
+      | LeastAllocated | 4-7  |
+
+  @id:NUMA-CPUSET-15
+  Scenario Outline: A cpuset that is larger than a socket takes one whole, and whole cores of the next
+    When pod "a" labelled "koordinator.sh/qosClass=LSR" with the resource spec "preferredCPUBindPolicy=<policy>" asks for <cpus> cpu
+    Then pod "a" has <cpus> cpus of its own on <cores> cores among "<among>"
+
+    Examples:
+      | name   | policy        | cpus | cores | among         |
+      | full   | FullPCPUs     | 6    | 3     | 0-5           |
+      | odd    | FullPCPUs     | 5    | 3     | 0-4           |
+      | spread | SpreadByPCPUs | 5    | 4     | 0-2,4,6       |
+
+  @id:NUMA-CPUSET-16
+  Scenario: A garbled resource spec is an error
+    When pod "a" labelled "koordinator.sh/qosClass=LSR" asks for 2 cpu:
+      """
+      metadata: {annotations: {scheduling.koordinator.sh/resource-spec: "{"}}
+      """
+    Then pod "a" stays pending with "PreFilter"
+
+  @id:NUMA-CPUSET-17
+  Scenario: Amplified cpu is counted in the cpuset's own zone
+    Given node "worker" is patched
+      """
+      metadata:
+        labels: {node.koordinator.sh/numa-topology-policy: SingleNUMANode}
+        annotations: {node.koordinator.sh/resource-amplification-ratio: '{"cpu": 2}'}
+      status:
+        capacity: {cpu: "16"}
+        allocatable: {cpu: "16"}
+      """
+    And pod "pinned" labelled "koordinator.sh/qosClass=LSR" runs with 2 cpu
+    When pod "whole" asks for 8 cpu
+    Then pod "whole" is in NUMA zone "1"
+    When pod "over" asks for 4001m cpu
+    Then pod "over" stays pending
+    When pod "rest" asks for 4 cpu
+    Then pod "rest" is in NUMA zone "0"
+
+  @id:NUMA-CPUSET-18
+  Scenario: A garbled ratio keeps pods that ask for cpu off the node
+    Given node "worker" is patched
+      """
+      metadata:
+        annotations: {node.koordinator.sh/resource-amplification-ratio: '{'}
+      """
+    When pod "cpu" asks for 1 cpu
+    Then pod "cpu" stays pending with "amplification ratio"
+    When pod "memory" asks for 1Gi memory
+    Then pod "memory" is bound
+
+  @id:NUMA-CPUSET-19
+  Scenario: Cpus of a pod that the kubelet does not manage are free
+    Given topology "worker" is patched
+      """
+      metadata:
+        annotations: {node.koordinator.sh/pod-cpu-allocs: '[{"uid": "1", "cpuset": "0-1"}]'}
+      """
+    When pod "a" labelled "koordinator.sh/qosClass=LSR" asks for 8 cpu
+    Then pod "a" has 8 cpus of its own

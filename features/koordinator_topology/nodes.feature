@@ -84,6 +84,17 @@ Feature: How koord-scheduler reads nodes and pods
       When pod "old" asks for 60 kubernetes.io/gpu
       Then pod "old" stays pending with "Insufficient koordinator.sh/gpu"
 
+    @id:DEV-OLDNAME-4
+    Scenario: Another scheduler's pod with an old name counts under today's
+      Given a node "worker" with 100 koordinator.sh/gpu
+      And a node "other"
+      And pod "foreign" asks for 60 kubernetes.io/gpu:
+        """
+        spec: {schedulerName: default-scheduler, nodeName: worker}
+        """
+      When pod "large" asks for 60 koordinator.sh/gpu
+      Then pod "large" stays pending with "Insufficient koordinator.sh/gpu"
+
     @id:DEV-OLDNAME-3
     Scenario: An owner with an old name draws on a reservation with today's
       Given a node "worker"

@@ -46,6 +46,17 @@ Feature: NUMA topology policies
       When pod "a" asks for 4 cpu and 8Gi memory
       Then pod "a" stays pending with "Unaligned NUMA Hint"
 
+    @id:NUMA-POLICY-15
+    Scenario: Of two nodes that are equally full, the one with the emptier zone is chosen
+      Given a node "other" with 16 cpu labelled "node.koordinator.sh/numa-topology-policy=SingleNUMANode"
+      And node "other" has 2 NUMA zones of 8 cpu and 32Gi memory
+      And pod "one" runs on "other" with 4 cpu and 16Gi memory
+      And pod "two" runs on "other" with 4 cpu and 16Gi memory
+      And pod "whole" runs on "worker" with 8 cpu and 32Gi memory
+      And pod "tiny" runs on "worker" with 1m cpu and 1Mi memory
+      When pod "a" asks for 2 cpu and 8Gi memory
+      Then pod "a" is bound to "worker"
+
     @id:NUMA-POLICY-5
     Scenario: A pod preempts for a zone, though the node has room
       Given pod "low" with priority 1 runs with 5 cpu
@@ -73,6 +84,50 @@ Feature: NUMA topology policies
         | policy     |
         | Restricted |
         | BestEffort |
+
+    @id:NUMA-POLICY-16
+    Scenario: Cpu that is not a cpuset is split evenly, to the thousandth
+      Given node "worker" becomes labelled "node.koordinator.sh/numa-topology-policy=Restricted"
+      And pod "large" runs with 9 cpu
+      When pod "one" asks for 3500m cpu
+      And pod "two" asks for 3500m cpu
+      Then pod "one" is in 1 NUMA zone
+      And pod "two" is in 1 NUMA zone
+
+    @id:NUMA-POLICY-12
+    Scenario: Of four zones, a pod takes no more than it needs, in equal parts
+      Given a node "wide" with 16 cpu labelled "node.koordinator.sh/numa-topology-policy=Restricted"
+      And node "wide" has 4 NUMA zones of 4 cpu
+      When pod "a" pinned to "wide" asks for 6 cpu
+      Then pod "a" is in NUMA zones "0, 1"
+      When pod "b" pinned to "wide" asks for 9 cpu
+      Then pod "b" is in 3 NUMA zones
+
+    @id:NUMA-POLICY-13
+    Scenario: A pod that must span zones keeps out of one that holds a narrow cpuset
+      Given a node "wide" with 12 cpu
+      And node "wide" has 3 NUMA zones of 4 cpu
+      And pod "narrow" labelled "koordinator.sh/qosClass=LSR" with the NUMA spec "numaTopologyPolicy=SingleNUMANode" runs on "wide" with 2 cpu
+      When pod "a" pinned to "wide" with the NUMA spec "numaTopologyPolicy=Restricted" asks for 5 cpu
+      Then pod "narrow" is in NUMA zone "0"
+      And pod "a" is in NUMA zones "1, 2"
+      When pod "beside" pinned to "wide" with the NUMA spec "numaTopologyPolicy=SingleNUMANode" asks for 2 cpu
+      Then pod "beside" is in NUMA zone "0"
+
+    @id:NUMA-POLICY-14
+    Scenario Outline: A pod that no set of zones can hold is refused
+      Given node "worker" becomes labelled "node.koordinator.sh/numa-topology-policy=<policy>"
+      And node "worker" is patched
+        """
+        status: {capacity: {cpu: "20"}, allocatable: {cpu: "20"}}
+        """
+      When pod "a" asks for 17 cpu
+      Then pod "a" stays pending with "<words>"
+
+      Examples:
+        | policy     | words                 |
+        | Restricted | Unsatisfied NUMA cpu  |
+        | BestEffort | Insufficient NUMA cpu |
 
   Rule: A policy may also come from the pod or from the kubelet
 

@@ -93,6 +93,34 @@ Feature: GPU partitions
       Then pod "a" is given gpu cards "2, 3"
       And pod "b" stays pending with "Insufficient Partitioned GPU Devices"
 
+    @id:DEV-PARTITION-8
+    Scenario Outline: A garbled table is no table
+      Given device list "worker" is patched
+        """
+        metadata:
+          annotations: {scheduling.koordinator.sh/gpu-partitions: '<table>'}
+        """
+      When pod "a" requiring a partition asks for 2 nvidia.com/gpu
+      Then pod "a" stays pending with "missing GPU Partition Table"
+
+      Examples:
+        | name      | table                                                   |
+        | no-json   | {                                                       |
+        | no-amount | {"2": [{"minors": [0, 1], "ringBusBandwidth": "fast"}]} |
+
+    @id:DEV-PARTITION-9
+    Scenario: One card is taken where it spoils no pair
+      Given device list "worker" is patched
+        """
+        metadata:
+          annotations:
+            scheduling.koordinator.sh/gpu-partitions: |
+              {"1": [{"minors": [0], "allocationScore": 1}, {"minors": [3], "allocationScore": 1}],
+               "2": [{"minors": [0, 1], "allocationScore": 1}]}
+        """
+      When pod "a" requiring a partition asks for 1 nvidia.com/gpu
+      Then pod "a" is given gpu card "3"
+
     @id:DEV-TOPOSAFETY-4
     Scenario: A Restricted pod gets the partition with the highest score
       Source: docs/faults/koordinator-partition-score.md

@@ -98,6 +98,25 @@ Feature: What admission does to a new pod
       When pod "first" is deleted
       Then pod "second" is bound
 
+  Rule: A pod tolerates a lost node for five minutes, unless it says otherwise
+    Source: Taint based evictions https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/#taint-based-evictions
+
+    @id:FW-ADMIT-13
+    Scenario Outline: Only the tolerations that the pod lacks are added
+      When pod "p" asks for nothing:
+        """
+        spec: {tolerations: [<own>]}
+        """
+      Then pod "p" has:
+        """
+        spec: {tolerations: [<own>, <added>]}
+        """
+
+      Examples:
+        | name         | own                                                                       | added                                                                                                                          |
+        | one          | {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute}  | {key: node.kubernetes.io/unreachable, effect: NoExecute, tolerationSeconds: 300}                                               |
+        | other-effect | {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoSchedule} | {key: node.kubernetes.io/not-ready, tolerationSeconds: 300}, {key: node.kubernetes.io/unreachable, tolerationSeconds: 300}     |
+
   Rule: A RuntimeClass adds overhead, a node selector and tolerations
     Source: Runtime class https://kubernetes.io/docs/concepts/containers/runtime-class/
 

@@ -167,3 +167,71 @@ Feature: A KubeSchedulerConfiguration
       And pod "batch-1" labelled "app=batch" asks for 2 cpu
       Then pod "web-1" stays pending with "didn't match pod topology spread constraints"
       And pod "batch-1" is bound to "roomy"
+
+  Rule: Arguments change what a score looks at
+    Source: Plugin arguments https://kubernetes.io/docs/reference/config-api/kube-scheduler-config.v1/
+
+    @id:FW-CONFIG-10
+    Scenario: The balance of three resources counts the third
+      Given the scheduler is configured:
+        """
+        profiles:
+        - plugins: {score: {disabled: [{name: NodeResourcesFit}]}}
+          pluginConfig:
+          - name: NodeResourcesBalancedAllocation
+            args: {resources: [{name: cpu, weight: 1}, {name: memory, weight: 1}, {name: example.com/fpga, weight: 1}]}
+        """
+      And a node "few" with 8 cpu and 8Gi memory and 1 example.com/fpga
+      And a node "many" with 8 cpu and 8Gi memory and 100 example.com/fpga
+      And a node "matching" with 8 cpu and 8Gi memory and 2 example.com/fpga
+      And a node "near" with 8 cpu and 8Gi memory and 3 example.com/fpga
+      When pod "p" asks for 4 cpu and 4Gi memory and 1 example.com/fpga
+      Then pod "p" is bound to "matching"
+
+    @id:FW-CONFIG-11
+    Scenario: A shape is level before its first point and after its last
+      Given the scheduler is configured:
+        """
+        profiles:
+        - plugins: {score: {disabled: [{name: NodeResourcesBalancedAllocation}]}}
+          pluginConfig:
+          - name: NodeResourcesFit
+            args:
+              scoringStrategy:
+                type: RequestedToCapacityRatio
+                resources: [{name: cpu}, {name: memory}]
+                requestedToCapacityRatio:
+                  shape: [{utilization: 20, score: 9}, {utilization: 40, score: 0}, {utilization: 60, score: 8}]
+        """
+      And a node "between" with 4 cpu and 4Gi memory
+      And a node "full" with 1 cpu and 1Gi memory
+      And a node "vast" with 100 cpu and 100Gi memory
+      When pod "first" asks for 1 cpu and 1Gi memory
+      Then pod "first" is bound to "vast"
+      When node "vast" becomes cordoned
+      And pod "second" asks for 1 cpu and 1Gi memory
+      Then pod "second" is bound to "full"
+      When a node "zero-for-cpu" with 5 cpu and 100Gi memory is added
+      And pod "third" asks for 2 cpu and 1Gi memory
+      Then pod "third" is bound to "zero-for-cpu"
+
+    @id:FW-CONFIG-12
+    Scenario: Other pods' preferences can be ignored, for a pod that states none
+      Given the scheduler is configured:
+        """
+        profiles:
+        - pluginConfig:
+          - {name: InterPodAffinity, args: {ignorePreferredTermsOfExistingPods: true}}
+        """
+      And a node "busy" with 8 cpu
+      And a node "idle" with 8 cpu
+      And pod "host" runs on "busy" with 2 cpu:
+        """
+        spec:
+          affinity:
+            podAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution:
+              - {weight: 100, podAffinityTerm: {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: guest}}}}
+        """
+      When pod "guest" labelled "app=guest" asks for 1 cpu
+      Then pod "guest" is bound to "idle"

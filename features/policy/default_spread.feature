@@ -43,6 +43,21 @@ Feature: Default spread, and tolerations that compare
         | three-zones | 90  | busy    |
         | two-zones   | 100 | crowded |
 
+    @id:FW-DEFAULTSPREAD-3
+    Scenario: A deleted Service spreads nothing
+      Given a namespace "default"
+      And a node "roomy" with 100 cpu
+      And a node "busier" with 100 cpu
+      And pod "tenant" runs on "busier" with 20 cpu
+      And these objects:
+        """
+        {kind: Service, metadata: {name: web}, spec: {clusterIP: None, selector: {app: web}}}
+        """
+      And pod "first" labelled "app=web" runs on "roomy" with nothing
+      When service "web" is deleted
+      And pod "second" labelled "app=web" asks for nothing
+      Then pod "second" is bound to "roomy"
+
   Rule: Gt and Lt compare a taint's value as a number
     Source: Taints and tolerations https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/
 

@@ -23,6 +23,22 @@ Feature: What kubelets report
         """
       Then pod "p" is bound to "a"
 
+    @id:FW-FEATURE-2 @since:1.36
+    Scenario Outline: Other restart rules need no feature
+      Given a node "a"
+      When pod "p" asks for nothing:
+        """
+        spec:
+          containers:
+          - {name: main, image: app, restartPolicy: Never, restartPolicyRules: [{action: <action>, exitCodes: {operator: In, values: [42]}}]}
+        """
+      Then pod "p" <outcome>
+
+      Examples:
+        | action               | outcome                                                   |
+        | Restart              | is bound                                                  |
+        | RestartAllContainers | stays pending with "didn't match Pod's required features" |
+
   Rule: A pod that is being resized takes the largest of its sizes
     Source: Resize container resources https://kubernetes.io/docs/tasks/configure-pod-container/resize-container-resources/
 
