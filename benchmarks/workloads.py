@@ -12,6 +12,7 @@ PODS_PER_NODE = 4
 GPUS_PER_NODE = 8
 CHANNEL_DRIVER = "channel.example.com"
 CHANNELS = 2048
+KOORD_GPU = "koordinator.sh/gpu"
 DEVICES_PER_SLICE = 128
 ZONE = "topology.kubernetes.io/zone"
 SMALL = {"cpu": "1", "memory": "4Gi"}
@@ -139,11 +140,85 @@ def channels(pods: int) -> Iterator[Object]:
     yield from _pods_from_template(pods, {"devices": {"requests": requests}})
 
 
+def alternatives(pods: int) -> Iterator[Object]:
+    """Each pod would rather have four GPUs, and makes do with one."""
+    yield from _gpu_nodes(pods, whole_gpu_slices)
+    options = [
+        {"name": name, "deviceClassName": "gpu", "count": count} for name, count in (("all", 4), ("one", 1))
+    ]
+    spec = {"devices": {"requests": [{"name": "gpus", "firstAvailable": options}]}}
+    yield from _pods_from_template(pods, spec, _varied)
+
+
+def koordinator_gpus(pods: int) -> Iterator[Object]:
+    """Shares of GPUs and whole ones through koord-scheduler. A pod in eight owns a Reservation."""
+    size = dict.fromkeys(("koordinator.sh/gpu-core", "koordinator.sh/gpu-memory-ratio"), "100")
+    cards = [
+        {
+            "type": "gpu",
+            "minor": minor,
+            "health": True,
+            "resources": size | {"koordinator.sh/gpu-memory": "16Gi"},
+        }
+        for minor in range(GPUS_PER_NODE)
+    ]
+    for number, obj in enumerate(reservations(pods)):
+        if obj["kind"] == "Node":
+            yield merged(obj, {"status": {"allocatable": {KOORD_GPU: str(100 * GPUS_PER_NODE)}}})
+            yield new_object("Device", obj["metadata"]["name"], spec={"devices": cards})
+        elif obj["kind"] == "Pod":
+            asks = _varied(number) | {KOORD_GPU: str(25 * 2 ** (number % 4))}
+            yield merged(obj, {"spec": {"containers": builders.pod("", asks)["spec"]["containers"]}})
+        elif number % 4 == 0:
+            yield obj
+
+
+def tenants(pods: int) -> Iterator[Object]:
+    """A namespace for each five replicas, with its own policies, Service, host port and image."""
+    apps, labels = pods // 5, {"app": "web"}
+    for number, node in enumerate(_nodes(pods)):
+        images = [{"names": [f"app-{(3 * number + at) % apps}:1"], "sizeBytes": 10**9} for at in range(10)]
+        yield merged(node, {"status": {"images": images}})
+    selector = {"matchExpressions": [{"key": "app", "operator": "In", "values": ["web"]}]}
+    apart = [{"labelSelector": selector, "topologyKey": builders.HOSTNAME_LABEL}]
+    spec = {"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": apart}}}
+    for app in range(apps):
+        objects = [
+            new_object("ResourceQuota", "quota", spec={"hard": {"requests.cpu": "100"}}),
+            new_object(
+                "LimitRange", "limits", spec={"limits": [{"type": "Container", "min": {"cpu": "1m"}}]}
+            ),
+            new_object("PodDisruptionBudget", "web", spec={"minAvailable": 1, "selector": selector}),
+            new_object("Service", "web", spec={"selector": labels, "ports": [{"port": 80}]}),
+        ]
+        for replica in range(5):
+            pod = merged(
+                builders.labelled(builders.pod(f"web-{replica}", _varied(app)), labels), {"spec": spec}
+            )
+            port = {"containerPort": 80, "hostPort": 10_000 + app}
+            container = pod["spec"]["containers"][0] | {"image": f"app-{app}:1", "ports": [port]}
+            objects.append(merged(pod, {"spec": {"containers": [container]}}))
+        yield from (merged(obj, {"metadata": {"namespace": f"tenant-{app}"}}) for obj in objects)
+
+
+def preemption(pods: int) -> Iterator[Object]:
+    """The nodes are full, and each pod of a further quarter must evict two."""
+    yield from _nodes(pods)
+    yield from (new_object("PriorityClass", f"class-{value}", value=value) for value in (1, 2, 3, 100))
+    for number in range(pods):
+        spec = {"nodeName": f"node-{number // PODS_PER_NODE}", "priorityClassName": f"class-{number % 3 + 1}"}
+        yield merged(builders.pod(f"old-{number}", _varied(number) | {"cpu": "3900m"}), {"spec": spec})
+    for number in range(pods // PODS_PER_NODE):
+        pod = builders.pod(f"pod-{number}", {"cpu": f"{5000 + number * 37 % 2999}m"})
+        yield merged(pod, {"spec": {"priorityClassName": "class-100"}})
+
+
 WORKLOADS: dict[str, Callable[[int], Iterator[Object]]] = {
     workload.__name__: workload
     for workload in (
         *(two_gpus, distinct_claims, partitions, shares, reservations, deployments),
         *(distinct_requests, small_apps, owned_pods, backlog, channels),
+        *(alternatives, koordinator_gpus, tenants, preemption),
     )
 }
 

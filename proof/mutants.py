@@ -49,9 +49,9 @@ _FILES = [
 # Shortcuts for large clusters, and what only `explain` and unknown verdicts use. Unit tests judge those.
 FILES_LEFT_OUT = {"screening", "places", "verdicts", "causes", "unmodelled", "zone_choice"}
 FUNCTIONS_LEFT_OUT = {
-    *("allows", "sign", "sign_screen", "screen", "bounds", "sample_devices", "from_first_free"),
+    *("allows", "sign", "sign_screen", "screen", "sample_devices", "from_first_free"),
     *("labels_read", "verdict_keys", "scores", "raw_scores", "share_arrays"),
-    *("use_arrays", "around_each", "_weighted", "_heights", "_screening", "_is_on_all_nodes"),
+    *("use_arrays", "around_each", "_weighted", "_heights", "_screening", "nodes_read", "nodes_restored"),
     *("usage", "free_on", "unmet", "avoided", "repelling", "_counted", "_in_domain", "with_room_for"),
     *("with_default_constraints", "has_hard_defaults", "refused_claims", "on_load", "is_known", "_by_name"),
     *("claim_holders", "claims_of", "planner", "not_deselected_by", "__repr__"),

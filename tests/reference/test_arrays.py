@@ -23,10 +23,9 @@ from tests.reference.random_clusters import CLASSES, random_node, random_pod
 def both_ways(monkeypatch):
     """Runs a function without arrays and with them, in a small cluster that is searched as a large one is."""
     monkeypatch.setattr(node_search, "ALL_EXAMINED", 6)
-    monkeypatch.setattr(node_search, "_REMEMBERED_AT_FIRST_SIGHT", 3)
     monkeypatch.setattr(node_search, "_WORTH_ARRAYS", 0)
-    # This search ends early with the best of all nodes. It gives way to arrays, which take a sample.
-    monkeypatch.setattr(node_search.Search, "_shortcut", lambda *_: None)
+    # A kept ranking has the best of all nodes. It gives way to arrays, which take a sample.
+    monkeypatch.setattr(node_search.Search, "_remembered", lambda *_: None)
     used, score = [], ArrayRanking.score
     monkeypatch.setattr(ArrayRanking, "score", lambda self, count: used.append(score(self, count)))
 
@@ -59,12 +58,10 @@ def test_a_changing_cluster_ends_the_same(seed, both_ways):
     assert both_ways(outcome) > 30
 
 
-@pytest.mark.parametrize(
-    "workload", ["distinct_requests", "small_apps", "owned_pods", "backlog", "deployments"]
-)
+@pytest.mark.parametrize("workload", [name for name in WORKLOADS if name not in ("shares", "partitions")])
 def test_a_workload_ends_the_same(workload, both_ways):
     objects = list(WORKLOADS[workload](100))
-    assert both_ways(lambda: simulate(objects).objects) > 50
+    assert both_ways(lambda: simulate(objects).objects) > 20
 
 
 @pytest.mark.parametrize("seed", range(2))

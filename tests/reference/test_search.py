@@ -50,7 +50,7 @@ def test_the_search_finds_a_best_node_as_the_cluster_changes(seed, lazily, monke
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_soft_spread_and_affinity_still_get_a_best_node_when_the_search_stops_early(seed, monkeypatch):
+def test_soft_spread_and_affinity_get_a_best_node_in_a_large_cluster(seed, monkeypatch):
     monkeypatch.setattr(node_search, "ALL_EXAMINED", 0)
     monkeypatch.setattr(node_search, "sample_size", lambda nodes: nodes + 1)
     random = Random(seed)

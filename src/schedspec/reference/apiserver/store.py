@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from schedspec.errors import ApiError
 from schedspec.kube.kinds import KINDS
@@ -52,6 +52,7 @@ class Store:
         """The manifests that admission did not let in, as they were given, each with the reason."""
         self.journal: Journal | None = None
         """While it is a list, each write adds what it replaced."""
+        self._by_namespace: dict[str, dict[str | None, list[Object]]] = {}
 
     def copy(self) -> "Store":
         twin = Store(Clock(self.clock.now))
@@ -77,6 +78,14 @@ class Store:
     def all(self, kind: str) -> Collection[Object]:
         """A live view, in order of creation."""
         return self.objects[kind].values()
+
+    def in_namespace(self, kind: str, namespace: str) -> Sequence[Object]:
+        """For a kind that is seldom written."""
+        if kind not in self._by_namespace:
+            index = self._by_namespace[kind] = {}
+            for key, obj in self.objects[kind].items():
+                index.setdefault(key.namespace, []).append(obj)
+        return self._by_namespace[kind].get(namespace, ())
 
     def add(self, obj: Object) -> Object:
         """Gives a new object the name, uid and creation time that it lacks, and a revision."""
@@ -139,6 +148,7 @@ class Store:
             del self.objects[key.kind][key]
         else:
             self.objects[key.kind][key] = new
+        self._by_namespace.pop(key.kind, None)
         self.quotas.observe(key, old, new)
         for listener in self.listeners[key.kind]:
             listener(old, new)
@@ -150,6 +160,7 @@ class Store:
                 self.objects[key.kind].pop(key, None)
             else:
                 self.objects[key.kind][key] = old
+        self._by_namespace.clear()
         self.quotas.restart()
 
     def _drop(self, key: Key, obj: Object) -> None:

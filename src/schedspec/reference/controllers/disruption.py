@@ -1,5 +1,6 @@
 """kube-controller-manager's disruption controller: how many more pods each budget lets go."""
 
+from schedspec.kube.label_indexes import LabelIndex, SelectorIndex
 from schedspec.kube.objects import Key, Object, condition_of, dig, key_of, labels_of
 from schedspec.kube.pods import node_of
 from schedspec.kube.selectors import selects_labels
@@ -22,25 +23,30 @@ class DisruptionController(Observer):
         self._handle, self._store = handle, handle.store
         self._health: dict[Key, dict[Key, bool]] = {}
         """For each budget whose status it writes, whether each of its pods is healthy."""
+        self._budgets: SelectorIndex[Key, Key] = SelectorIndex()
+        self._pods: LabelIndex[Object] = LabelIndex(handle.store.objects["Pod"], _namespace_and_labels)
 
     def observe(self, old: Object | None, new: Object | None) -> None:
         obj = new or old
         assert obj
-        if obj["kind"] == "Pod":
-            for budget in self._health:
-                self._note(budget, key_of(obj), new)
+        key = key_of(obj)
+        if key.kind == "Pod":
+            self._pods.changed(key, old, new)
+            for form in filter(None, (old, new)) if self._health else ():
+                for budget in self._budgets.perhaps_selecting(*_namespace_and_labels(form)):
+                    self._note(budget, key, new)
         elif not new or not _needs_care(new):
-            self._health.pop(key_of(obj), None)
-        elif not old or key_of(old) not in self._health or old.get("spec") != new.get("spec"):
-            budget = key_of(new)
-            self._health[budget] = {}
-            for key, pod in self._store.objects["Pod"].items():
-                self._note(budget, key, pod)
-            self._handle.defer(self._sync, budget)
+            self._health.pop(key, None)
+            self._budgets.remove(key)
+        elif not old or key not in self._health or old.get("spec") != new.get("spec"):
+            selector, namespaces = dig(new, "spec", "selector"), [key.namespace or ""]
+            self._health[key] = {}
+            self._budgets.put(key, key, selector, namespaces)
+            for pod in self._pods.perhaps_selected(selector, namespaces):
+                self._note(key, key_of(pod), pod)
+            self._handle.defer(self._sync, key)
 
     def _note(self, budget: Key, key: Key, pod: Object | None) -> None:
-        if key.namespace != budget.namespace:
-            return
         health, selector = self._health[budget], dig(self._store.get(budget), "spec", "selector")
         before = health.pop(key, None)
         if pod and selects_labels(selector, labels_of(pod)):
@@ -71,6 +77,10 @@ class DisruptionController(Observer):
             "disruptionsAllowed": max(healthy - desired, 0),
         }
         self._store.patch(key, {"status": status})
+
+
+def _namespace_and_labels(pod: Object) -> tuple[str, dict[str, str]]:
+    return pod["metadata"]["namespace"], labels_of(pod)
 
 
 def _needs_care(budget: Object) -> bool:

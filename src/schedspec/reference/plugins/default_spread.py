@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from schedspec.kube.builders import HOSTNAME_LABEL
+from schedspec.kube.label_indexes import SelectorIndex
 from schedspec.kube.objects import Key, Object, dig, key_of, labels_of
 from schedspec.kube.selectors import has_labels
 from schedspec.reference.scheduler.framework import Observer, PluginArgs
@@ -46,23 +47,17 @@ class DefaultSelectors(Observer):
     watches = ("Service",)
 
     def __init__(self, handle: Handle) -> None:
-        self._selectors: dict[tuple[str | None, ...], dict[Key, dict[str, str]]] = {}
-        """The Services' selectors, by their namespace and first label."""
+        self._selectors: SelectorIndex[Key, dict[str, str]] = SelectorIndex()
 
     def observe(self, old: Object | None, new: Object | None) -> None:
-        for service in filter(None, (old, new)):
-            if selector := dig(service, "spec", "selector"):
-                key = key_of(service)
-                listed = self._selectors.setdefault((key.namespace, *min(selector.items())), {})
-                if service is new:
-                    listed[key] = selector
-                else:
-                    del listed[key]
+        key = key_of(new or old or {})
+        self._selectors.remove(key)
+        if selector := dig(new, "spec", "selector"):
+            self._selectors.put(key, selector, {"matchLabels": selector}, [key.namespace or ""])
 
     def selector_for(self, pod: PodInfo) -> dict[str, str]:
         wanted = owner_selector(pod.pod)
-        for label in pod.labels.items() if self._selectors else ():
-            for selector in self._selectors.get((pod.namespace, *label), {}).values():
-                if has_labels(selector, pod.labels):
-                    wanted |= selector
+        for selector in self._selectors.perhaps_selecting(pod.namespace, pod.labels).values():
+            if has_labels(selector, pod.labels):
+                wanted |= selector
         return wanted

@@ -1,10 +1,10 @@
 """ImageLocality: prefers nodes that already have the pod's images."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 
 from schedspec.kube.objects import Object, dig, name_of
 from schedspec.reference.registry import register_plugin
-from schedspec.reference.scheduler.framework import MAX_SCORE, CycleState, ScorePlugin
+from schedspec.reference.scheduler.framework import MAX_SCORE, CycleState, ScorePlugin, few_names
 from schedspec.reference.scheduler.handle import Handle
 from schedspec.reference.scheduler.infos import NodeInfo, PodInfo
 from schedspec.reference.scheduler.status import SKIP, Status
@@ -46,6 +46,9 @@ class ImageLocality(ScorePlugin):
     def sign(self, state: CycleState, pod: PodInfo) -> Hashable:
         signature: Hashable = state[self.name]
         return signature
+
+    def nodes_read(self, state: CycleState, pod: PodInfo) -> Collection[str] | None:
+        return few_names(self._sizes[image] for image, _ in state[self.name][0])
 
     def score(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> int:
         held, containers, nodes = state[self.name]

@@ -18,7 +18,6 @@ from schedspec.reference.registry import register_plugin
 from schedspec.reference.scheduler.framework import ArrayFilter, ArrayScore, CycleState
 from schedspec.reference.scheduler.handle import Handle
 from schedspec.reference.scheduler.infos import NodeInfo, PodInfo, fingerprint
-from schedspec.reference.scheduler.search.node_search import sample_size
 from schedspec.reference.scheduler.status import SKIP, Cause, Status, unresolvable, unschedulable
 
 if TYPE_CHECKING:
@@ -86,7 +85,6 @@ class PodTopologySpread(CountingPlugin, ArrayFilter, ArrayScore):
 
     def __init__(self, handle: Handle, args: SpreadArgs) -> None:
         self._args, self._selectors = args, handle.shared(DefaultSelectors)
-        self._cache = handle.cache
         self._queue, self._topology = handle.queue, handle.shared(TopologyCounts)
         handle.cache.listeners.append(self._pod_changed)
 
@@ -127,15 +125,13 @@ class PodTopologySpread(CountingPlugin, ArrayFilter, ArrayScore):
         # The system's defaults also serve clusters whose nodes have no zone.
         needs_all = bool(pod.spec.get("topologySpreadConstraints")) or self._args.defaulting_type != "System"
         labels = {each["topologyKey"] for each in constraints if needs_all}
-        parts = []
-        for each in constraints:
-            spread = self._measure(state, pod, each, labels)
-            parts.append(
-                SoftConstraint(
-                    each["topologyKey"], each["maxSkew"], spread.counts, spread.fewest(), spread.domains
-                )
+        parts = [
+            SoftConstraint(
+                each["topologyKey"], each["maxSkew"], self._measure(state, pod, each, labels).counts
             )
-        return SoftSpread(parts, needs_all_labels=needs_all, sample=sample_size(len(self._cache.nodes)))
+            for each in constraints
+        ]
+        return SoftSpread(parts, needs_all_labels=needs_all)
 
     def _measure(self, state: CycleState, pod: PodInfo, constraint: Object, labels: set[str]) -> _Spread:
         """Only nodes with all these labels count."""
@@ -162,7 +158,7 @@ class PodTopologySpread(CountingPlugin, ArrayFilter, ArrayScore):
             (label, is_soft, sorted(labels), affinity, by_taints and (spec.get("tolerations"),))
         )
         identity = nodes, pod.namespace, fingerprint(selector)
-        query = CountQuery(identity, dig(selector, "matchLabels"), counts, domain_of)
+        query = CountQuery(identity, selector, (pod.namespace,), counts, domain_of)
         return _Spread(
             constraint,
             query,
@@ -209,13 +205,6 @@ class PodTopologySpread(CountingPlugin, ArrayFilter, ArrayScore):
     def scores(self, state: CycleState, pod: PodInfo, nodes: "NodeArrays", rows: "Array") -> "Array":
         soft: SoftSpread = state[self.name].soft
         return soft.raw_scores(nodes, rows)
-
-    def bounds(self, state: CycleState) -> tuple[int, int]:
-        soft: SoftSpread = state[self.name].soft
-        return soft.bounds(self._is_on_all_nodes)
-
-    def _is_on_all_nodes(self, label: str) -> bool:
-        return not self._topology.domains(("lacks", label), lambda node: None if label in node.labels else "")
 
     def normalize(self, state: CycleState, scores: Sequence[int]) -> Sequence[int]:
         soft: SoftSpread = state[self.name].soft

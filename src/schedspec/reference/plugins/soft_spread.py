@@ -7,7 +7,7 @@ That number is known once all nodes have been seen. So a raw score only numbers 
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,17 +27,12 @@ class SoftConstraint(NamedTuple):
     label: str
     max_skew: int
     counts: Counter[str]
-    fewest: int
-    domains: int
-    """The eligible ones, whether or not a node fits there."""
 
 
 class SoftSpread:
-    def __init__(self, constraints: Sequence[SoftConstraint], *, needs_all_labels: bool, sample: int) -> None:
-        """`sample` is how many nodes upstream would score at most."""
-        self._constraints, self._needs_all_labels, self._sample = constraints, needs_all_labels, sample
+    def __init__(self, constraints: Sequence[SoftConstraint], *, needs_all_labels: bool) -> None:
+        self._constraints, self._needs_all_labels = constraints, needs_all_labels
         self._seen: list[set[str]] = [set() for _ in constraints]
-        self._sees_all = True
         self._numbers: dict[_PodCounts, int] = {}
 
     def raw_score(self, node: NodeInfo) -> int:
@@ -58,31 +53,13 @@ class SoftSpread:
             nodes.counts(where, each.counts) for where, each in zip(domains, self._constraints, strict=True)
         ]
         scores = nodes.by_class(keys, rows, self.raw_score)
-        if self._sees_all:
-            counted = rows[scores != _UNLABELLED]
-            for each, seen in zip(self._constraints, self._seen, strict=True):
-                seen.update(nodes.texts(each.label, partial(soft_domain, label=each.label))[counted].tolist())
+        counted = rows[scores != _UNLABELLED]
+        for each, seen in zip(self._constraints, self._seen, strict=True):
+            seen.update(nodes.texts(each.label, partial(soft_domain, label=each.label))[counted].tolist())
         return scores
 
-    def bounds(self, is_on_all_nodes: Callable[[str], bool]) -> tuple[int, int]:
-        """Where a label may be missing, a node without it is the best.
-
-        The search that asks for these stops early, so from then on the number of domains is an estimate.
-        """
-        self._sees_all = False
-        best = (
-            each.fewest if self._needs_all_labels or is_on_all_nodes(each.label) else None
-            for each in self._constraints
-        )
-        worst = (max(each.counts.values(), default=0) for each in self._constraints)
-        return self._number(tuple(best)), self._number(tuple(worst))
-
     def normalize(self, raw_scores: Sequence[int]) -> list[int]:
-        sizes = [
-            len(seen) if self._sees_all else min(each.domains, self._sample)
-            for each, seen in zip(self._constraints, self._seen, strict=True)
-        ]
-        weights, numbered = [math.log(size + 2) for size in sizes], list(self._numbers)
+        weights, numbered = [math.log(len(seen) + 2) for seen in self._seen], list(self._numbers)
         crowding = {raw: self._crowding(numbered[raw], weights) for raw in raw_scores if raw != _UNLABELLED}
         least, most = min(crowding.values(), default=0), max(crowding.values(), default=0)
         scores = {

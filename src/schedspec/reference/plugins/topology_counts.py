@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import NamedTuple
 
-from schedspec.kube.objects import Key, Object
+from schedspec.kube.label_indexes import LabelIndex
+from schedspec.kube.objects import Object
 from schedspec.reference.scheduler.framework import (
     CycleState,
     FilterPlugin,
@@ -24,8 +25,9 @@ _LONGEST_LOG = 100_000
 class CountQuery(NamedTuple):
     identity: Hashable
     """Equal for queries that have the same result."""
-    required_labels: dict[str, str] | None
-    """Some labels that every counted pod has, by which to find them."""
+    selector: Object | None
+    namespaces: Collection[str] | None
+    """Every counted pod passes the selector and is in one of these, if they are given. That helps to find them."""
     counts: Callable[[PodInfo], bool]
     domain_of: Callable[[NodeInfo], str | None]
 
@@ -46,7 +48,9 @@ class TopologyCounts(Observer):
         self._log: list[tuple[PodInfo, int]] = []
         """The pods that came, with 1, and went, with -1."""
         self._domains: dict[Hashable, int] = {}
-        self._by_label: dict[str, dict[str | None, dict[Key, PodInfo]]] = {}
+        self._pods: LabelIndex[PodInfo] = LabelIndex(
+            handle.cache.pods, lambda pod: (pod.namespace, pod.labels)
+        )
         handle.cache.listeners.append(self._pod_changed)
 
     def observe(self, old: Object | None, new: Object | None) -> None:
@@ -59,7 +63,7 @@ class TopologyCounts(Observer):
     ) -> Counter[str]:
         """By domain, with no entry for an empty one. `among` holds every pod that counts, if that is known."""
         known, caught_up = self._results.pop(query.identity, (None, 0))
-        pods = self._pods_labelled(query.required_labels) if among is None else among
+        pods = self._pods.perhaps_selected(query.selector, query.namespaces) if among is None else among
         if known and len(self._log) - caught_up <= len(pods):
             changes = self._log[caught_up:]
         else:
@@ -88,23 +92,9 @@ class TopologyCounts(Observer):
             if not counts[domain]:
                 del counts[domain]
 
-    def _pods_labelled(self, labels: dict[str, str] | None) -> Collection[PodInfo]:
-        if not labels:
-            return self._cache.pods.values()
-        label, value = next(iter(labels.items()))
-        if label not in self._by_label:
-            index = self._by_label[label] = {}
-            for pod in self._cache.pods.values():
-                index.setdefault(pod.labels.get(label), {})[pod.key] = pod
-        return self._by_label[label].get(value, {}).values()
-
     def _pod_changed(self, old: PodInfo | None, new: PodInfo | None) -> None:
-        if old:
-            for label, index in self._by_label.items():
-                del index[old.labels.get(label)][old.key]
-        if new:
-            for label, index in self._by_label.items():
-                index.setdefault(new.labels.get(label), {})[new.key] = new
+        if pod := new or old:
+            self._pods.changed(pod.key, old, new)
         if len(self._log) > _LONGEST_LOG:
             self.observe(None, None)
         if self._results:

@@ -3,8 +3,8 @@
 A plugin inherits from each point that it takes part in, and registers itself with `registry.register_plugin`.
 Profiles that give it the same arguments share one instance.
 
-`pod_fields`, `sign`, `cheap`, `gives_hints`, `bounds`, `labels_read`, `ScreenPlugin`, `ArrayFilter` and
-`ArrayScore` only save time. A plugin is right without them.
+`pod_fields`, `sign`, `cheap`, `gives_hints`, `stands_alone`, `labels_read`, `nodes_read`, `nodes_restored`,
+`ScreenPlugin`, `ArrayFilter` and `ArrayScore` only save time. A plugin is right without them.
 """
 
 from abc import ABC, abstractmethod
@@ -22,6 +22,13 @@ if TYPE_CHECKING:
     from schedspec.reference.scheduler.node_arrays import Array, Mask, NodeArrays
 
 MAX_SCORE = 100
+_FEW_NAMES = 64
+
+
+def few_names(groups: Iterable[Collection[str]]) -> set[str] | None:
+    """For `nodes_read`: all these names, unless they are too many to save time."""
+    listed = list(groups)
+    return set().union(*listed) if sum(map(len, listed)) <= _FEW_NAMES else None
 
 
 class PluginArgs(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
@@ -85,6 +92,10 @@ class Plugin(Observer, ABC):
     """If set, the constructor takes an instance of it after the handle."""
     gives_hints: ClassVar[bool] = False
     """It calls `handle.queue.wake` itself. If not, `DefaultHints` retries the pods that it refused."""
+    reads_notes_of: ClassVar[tuple[str, ...]] = ()
+    """For a plugin that scores: the others whose Filter must have run on a node first, as it reads their state."""
+    stands_alone: ClassVar[bool] = False
+    """For a Filter that is not cheap: unless one of `reads_notes_of` filters too, its own signature decides."""
 
     def sign(self, state: CycleState, pod: PodInfo) -> Hashable | None:
         """Called after PreFilter. Pods with equal signatures get the same view, verdict and raw score for a
@@ -94,6 +105,10 @@ class Plugin(Observer, ABC):
 
     def labels_read(self, state: CycleState, pod: PodInfo) -> Collection[str] | None:
         """Nodes that are equal in these labels get the same verdict and raw score. None promises nothing."""
+        return None
+
+    def nodes_read(self, state: CycleState, pod: PodInfo) -> Collection[str] | None:
+        """All nodes but these get the same verdict and raw score. None promises nothing."""
         return None
 
 
@@ -137,6 +152,10 @@ class RestorePlugin(Plugin):
     @abstractmethod
     def restore(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> NodeInfo:
         """The node as every Filter and Score is to see it for this pod: `node` itself, or a changed clone."""
+
+    def nodes_restored(self, state: CycleState, pod: PodInfo) -> Collection[str] | None:
+        """`restore` changes no other node. None promises nothing."""
+        return None
 
 
 class FilterPlugin(Plugin):
@@ -231,12 +250,6 @@ class NormalizePlugin(ScorePlugin):
         """Scales the raw scores of the nodes that fit. Repeats may have been left out."""
         highest = max(scores)
         return [MAX_SCORE * score // highest for score in scores] if highest else scores
-
-    def bounds(self, state: CycleState) -> tuple[int, int] | None:
-        """A best and a worst raw score that no node exceeds. They let the search stop at a node that has the
-        best, where the plugin cannot sign. `score` must then not depend on the plugin's own Filter.
-        """
-        return None
 
 
 class ReservePlugin(Plugin):

@@ -1,6 +1,6 @@
 """Facts about the nodes as arrays with one row for each node. Plugins import this for its types only."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -92,10 +92,16 @@ class NodeArrays:
     def requested(self, resource: str) -> Array:
         return self.column(("requested", resource), lambda node: node.requested.get(resource, 0))
 
-    def tie_breaks(self) -> Array:
+    def tie_break(self, node: NodeInfo) -> int:
         """A node with fewer pods has a lower number; of equal ones, the first by name."""
-        size, places = len(self.names), self._alphabetical
-        return self.column("tie break", lambda node: len(node.pods) * size + places[node.name])
+        return len(node.pods) * len(self.names) + self._alphabetical[node.name]
+
+    def numbered(self, names: Iterable[str]) -> Array:
+        """A number of its own for each of these nodes, and 0 for all others."""
+        numbers = np.zeros(len(self.names), np.int64)
+        rows = [self.row_of[name] for name in names if name in self.row_of]
+        numbers[rows] = self.all_rows[: len(rows)] + 1
+        return numbers
 
     def look_up(self, table: Sequence[int], positions: Array) -> Array:
         return np.array(table, np.int64)[positions]

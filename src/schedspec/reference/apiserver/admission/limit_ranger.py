@@ -1,6 +1,6 @@
 """LimitRanger: gives containers their default requests and limits, and refuses amounts out of range."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from schedspec.errors import ApiError
@@ -57,9 +57,8 @@ class LimitRanger(PolicyPlugin):
             if violations:
                 raise OutOfRange(obj, limit_range, violations)
 
-    def _ranges(self, obj: Object) -> list[Object]:
-        namespace = obj["metadata"]["namespace"]
-        return [each for key, each in self.store.objects["LimitRange"].items() if key.namespace == namespace]
+    def _ranges(self, obj: Object) -> Sequence[Object]:
+        return self.store.in_namespace("LimitRange", obj["metadata"]["namespace"])
 
     def _still_valid(self, pod: Object, limit_range: Object) -> Object:
         from schedspec.kube.validation import admit

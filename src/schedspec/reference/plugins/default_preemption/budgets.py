@@ -2,22 +2,27 @@
 
 from collections.abc import Iterable
 
+from schedspec.kube.label_indexes import SelectorIndex
 from schedspec.kube.objects import Key, Object, dig, key_of
 from schedspec.kube.selectors import selects_labels
-from schedspec.reference.apiserver.store import Store
+from schedspec.reference.scheduler.framework import Observer
+from schedspec.reference.scheduler.handle import Handle
 from schedspec.reference.scheduler.infos import PodInfo
 
 
-class Budgets:
-    """Reads the budgets once, so make a new one for each preemption."""
+class Budgets(Observer):
+    watches = ("PodDisruptionBudget",)
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._by_namespace: dict[str, list[Object]] = {}
-        for budget in store.all("PodDisruptionBudget"):
-            # To preemption, an empty selector covers nothing.
-            if any((dig(budget, "spec", "selector") or {}).values()):
-                self._by_namespace.setdefault(budget["metadata"]["namespace"], []).append(budget)
+    def __init__(self, handle: Handle) -> None:
+        self._store = handle.store
+        self._budgets: SelectorIndex[Key, Object] = SelectorIndex()
+
+    def observe(self, old: Object | None, new: Object | None) -> None:
+        key, selector = key_of(new or old or {}), dig(new, "spec", "selector") or {}
+        self._budgets.remove(key)
+        # To preemption, an empty selector covers nothing.
+        if new and any(selector.values()):
+            self._budgets.put(key, new, selector, [key.namespace or ""])
 
     def violators(self, pods: Iterable[PodInfo]) -> list[PodInfo]:
         """The pods whose eviction, in this order, would violate a budget."""
@@ -38,11 +43,12 @@ class Budgets:
                 self._store.patch(key, {"status": {"disruptionsAllowed": allowed - 1}})
 
     def _covering(self, pod: PodInfo) -> list[Object]:
+        if not (pod.labels and self._budgets):
+            return []
         return [
             budget
-            for budget in self._by_namespace.get(pod.namespace, ())
-            if pod.labels
-            and selects_labels(budget["spec"]["selector"], pod.labels)
+            for budget in self._budgets.perhaps_selecting(pod.namespace, pod.labels).values()
+            if selects_labels(budget["spec"]["selector"], pod.labels)
             and pod.key.name not in (dig(budget, "status", "disruptedPods") or ())
         ]
 

@@ -12,7 +12,7 @@ from schedspec.reference.scheduler.status import error
 
 def preempt(handle: Handle, pod: PodInfo, candidate: Candidate) -> None:
     store, node_name = handle.store, candidate.node_name
-    budgets = Budgets(store)
+    budgets = handle.shared(Budgets)
     # As upstream, nothing is done where every victim is already on its way out.
     victims = [each for each in candidate.victims if not each.is_terminating]
     for victim in victims:

@@ -132,7 +132,7 @@ class _Planner:
                 return None
         removed = list(self._removed.values())
         self._restore(removed)
-        units, violators = in_order_of_reprieve(units_of(self._handle, removed), Budgets(self._handle.store))
+        units, violators = in_order_of_reprieve(units_of(self._handle, removed), self._handle.shared(Budgets))
         self._remove(removed)
         self._spare(units, result.placed)
         victims = pods_in(unit for unit in units if unit[0].key in self._removed)

@@ -36,7 +36,7 @@ class DefaultPreemption(PostFilterPlugin):
     no_victims = unresolvable("No preemption victims found for incoming pod")
 
     def __init__(self, handle: Handle) -> None:
-        self._handle = handle
+        self._handle, self._budgets = handle, handle.shared(Budgets)
         handle.shared(GangTracker)
 
     def may_preempt(self, attempt: Attempt) -> bool:
@@ -97,13 +97,12 @@ class DefaultPreemption(PostFilterPlugin):
         self, attempt: Attempt, statuses: Mapping[str, Status], enough: int, tally: Counter[Status]
     ) -> Candidate | None:
         """Of `enough` candidates, or more while all break a budget. Other nodes' reasons go into `tally`."""
-        budgets = Budgets(self._handle.store)
         candidates: list[Candidate] = []
         within_budgets = False
         for name, node in self._handle.cache.nodes.items():
             if statuses.get(name, NOT_HELPFUL).code is not Code.UNSCHEDULABLE:
                 continue
-            found = self._select_victims(attempt, node, budgets)
+            found = self._select_victims(attempt, node)
             if isinstance(found, Status):
                 tally[found] += 1
                 continue
@@ -119,11 +118,11 @@ class DefaultPreemption(PostFilterPlugin):
             return []
         return [other for other in outranked(attempt, attempt.view(node)) if self.may_evict(pod, other)]
 
-    def _select_victims(self, attempt: Attempt, node: NodeInfo, budgets: Budgets) -> Candidate | Status:
+    def _select_victims(self, attempt: Attempt, node: NodeInfo) -> Candidate | Status:
         """Those that would break a budget are spared first, then the most important."""
         if not (possible := units_of(self._handle, self.possible_victims(attempt, node))):
             return self.no_victims
-        in_order, violators = in_order_of_reprieve(possible, budgets)
+        in_order, violators = in_order_of_reprieve(possible, self._budgets)
         units = needed_units(attempt, attempt.view(node), in_order) or self.no_victims
         if isinstance(units, Status):
             return units

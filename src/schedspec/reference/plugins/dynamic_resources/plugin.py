@@ -50,6 +50,7 @@ class DynamicResources(
     NormalizePlugin,
 ):
     gives_hints = True
+    stands_alone = True
 
     def pre_enqueue(self, pod: PodInfo) -> Status | None:
         try:

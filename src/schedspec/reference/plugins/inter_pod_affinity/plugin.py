@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from schedspec.kube.objects import Object, dig
+from schedspec.kube.objects import Object
 from schedspec.reference.plugins.inter_pod_affinity.terms import StatedTerms, Term, terms_of
 from schedspec.reference.plugins.topology_counts import CountingPlugin, CountQuery, TopologyCounts
 from schedspec.reference.registry import register_plugin
@@ -138,14 +138,14 @@ class InterPodAffinity(CountingPlugin, ScreenPlugin, ArrayFilter, ArrayScore):
             return all(each.selects(other, self._store) for each in all_of)
 
         identity = term.topology_key, *(each.identity for each in all_of)
-        query = CountQuery(identity, dig(term.selector, "matchLabels"), counts, _domain(term))
+        query = CountQuery(identity, term.selector, term.only_namespaces, counts, _domain(term))
         return _Count(term, query, self._topology.count(query, but=state.restored_pods))
 
     def _stating(self, state: CycleState, term: Term) -> _Count:
         def counts(other: PodInfo) -> bool:
             return "affinity" in other.spec and term in terms_of(other)
 
-        query = CountQuery(term.identity, None, counts, _domain(term))
+        query = CountQuery(term.identity, None, None, counts, _domain(term))
         stating = self._stated.pods.get(term.identity, {})
         return _Count(
             term, query, self._topology.count(query, but=state.restored_pods, among=stating.values())
@@ -228,12 +228,6 @@ class InterPodAffinity(CountingPlugin, ScreenPlugin, ArrayFilter, ArrayScore):
     def scores(self, state: CycleState, pod: PodInfo, nodes: "NodeArrays", rows: "Array") -> "Array":
         keys = [count.around_each(nodes) for count in state[self.name].scored]
         return nodes.by_class(keys, rows, lambda node: self.score(state, pod, node))
-
-    def bounds(self, state: CycleState) -> tuple[int, int]:
-        pulls = [
-            self._weight(count) * max(count.pods.values(), default=0) for count in state[self.name].scored
-        ]
-        return sum(pull for pull in pulls if pull > 0), sum(pull for pull in pulls if pull < 0)
 
     def normalize(self, state: CycleState, scores: Sequence[int]) -> Sequence[int]:
         least, span = min(scores), max(scores) - min(scores)

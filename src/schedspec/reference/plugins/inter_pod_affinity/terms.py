@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from schedspec.kube.label_indexes import SelectorIndex
 from schedspec.kube.objects import Key, Object, dig, labels_of
 from schedspec.kube.selectors import REQUIRED, selects_labels
 from schedspec.reference.apiserver.store import Store
@@ -24,6 +25,11 @@ class Term(NamedTuple):
     def identity(self) -> bytes:
         return fingerprint(self)
 
+    @property
+    def only_namespaces(self) -> list[str] | None:
+        """None if it may select pods in others too."""
+        return self.namespaces if self.namespace_selector is None else None
+
     def selects(self, pod: PodInfo, store: Store) -> bool:
         if not selects_labels(self.selector, pod.labels):
             return False
@@ -40,31 +46,25 @@ class StatedTerms:
     """The distinct terms of the placed pods."""
 
     def __init__(self) -> None:
-        self.terms: dict[tuple[str, str] | None, dict[bytes, Term]] = {}
-        """Under one label that the term requires, if it requires any; then by identity."""
+        self._terms: SelectorIndex[bytes, Term] = SelectorIndex()
         self.pods: dict[bytes, dict[Key, PodInfo]] = {}
         """By a term's identity, the pods that state it."""
 
     def add(self, pod: PodInfo) -> None:
         for term in terms_of(pod):
-            self.terms.setdefault(_required_label(term), {})[term.identity] = term
-            self.pods.setdefault(term.identity, {})[pod.key] = pod
+            if (identity := term.identity) not in self.pods:
+                self._terms.put(identity, term, term.selector, term.only_namespaces)
+            self.pods.setdefault(identity, {})[pod.key] = pod
 
     def remove(self, pod: PodInfo) -> None:
-        for identity, term in {term.identity: term for term in terms_of(pod)}.items():
+        for identity in {term.identity for term in terms_of(pod)}:
             del self.pods[identity][pod.key]
             if not self.pods[identity]:
-                del self.pods[identity], self.terms[_required_label(term)][identity]
+                del self.pods[identity]
+                self._terms.remove(identity)
 
     def perhaps_about(self, pod: PodInfo) -> dict[bytes, Term]:
-        found: dict[bytes, Term] = {}
-        for label in (None, *pod.labels.items()):
-            found |= self.terms.get(label, {})
-        return found
-
-
-def _required_label(term: Term) -> tuple[str, str] | None:
-    return next(iter((dig(term.selector, "matchLabels") or {}).items()), None)
+        return self._terms.perhaps_selecting(pod.namespace, pod.labels)
 
 
 def terms_of(pod: PodInfo) -> Iterator[Term]:

@@ -5,7 +5,7 @@ schedulers see the objects unchanged, so the model does this in koord-scheduler'
 koord-scheduler's own pods are renamed in `PodInfo`.
 """
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 
 from schedspec.kube.koordinator import CURRENT_NAMES, with_current_names
 from schedspec.kube.koordinator.topology import NODE_RESERVATION, reserved_on
@@ -59,6 +59,9 @@ class Transformers(PreFilterPlugin, RestorePlugin):
             other = node.remove(key)
             node.add(other.replace(requests=with_current_names(other.requests)))
         return node
+
+    def nodes_restored(self, state: CycleState, pod: PodInfo) -> Collection[str] | None:
+        return None if self._pods_to_rename else self._reserved
 
     def _on_pod(self, old: PodInfo | None, new: PodInfo | None) -> None:
         if old:

@@ -2,19 +2,18 @@
 
 Pods that every plugin signs alike share a `Ranking` of the nodes, which is updated only where nodes change.
 For other pods the search takes a sample, as upstream does. In a large cluster, costly Filters are "lazy":
-they run only on a node that would otherwise win. Once many nodes have been ranked one by one, `arrays` does
-that work wherever it can.
+they run only on a node that would otherwise win. Once many nodes have been ranked one by one, `arrays` takes
+the sample wherever it can, with the same answers.
 """
 
 from collections import ChainMap, Counter
 from collections.abc import Collection, Hashable, Iterator, Mapping
-from contextlib import suppress
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from schedspec.reference.scheduler.attempt import Attempt
 from schedspec.reference.scheduler.cache import Cache
-from schedspec.reference.scheduler.framework import MAX_SCORE, NoArraysError, Plugin, ScorePlugin
+from schedspec.reference.scheduler.framework import MAX_SCORE, ArrayFilter, NoArraysError, Plugin, ScorePlugin
 from schedspec.reference.scheduler.search.ranking import Plan, RankedNodes, Ranking
 from schedspec.reference.scheduler.status import Status
 
@@ -31,7 +30,6 @@ _WORTH_IMPORTING = 5000
 _WORTH_ARRAYS = 20
 """And this many, about as much as one search on arrays. That doubles at 2,000 nodes."""
 _TOUCHES_PER_POD = 3
-_NO_ARRAYS = (NoArraysError, OverflowError)
 
 Signatures = dict[Plugin, Hashable | None]
 
@@ -72,6 +70,8 @@ class Search:
         self._seen: set[int] = set()
         self._next_start = 0
         self._arrays: ArrayRanker | None = None
+        self._no_arrays: set[tuple[Plugin, ...]] = set()
+        """The sets of plugins with which arrays failed when they were last tried."""
         self._would_have_saved = 0
         """How many rankings of single nodes the arrays would have saved so far, less their own cost."""
 
@@ -96,15 +96,9 @@ class Search:
         signatures = {plugin: plugin.sign(attempt, pod) for plugin in involved}
         for label, pool, needed in self._pools(attempt, scorers):
             may_share = not nominated and len(pool) > _NOT_WORTH_REMEMBERING
-            if (
-                may_share
-                and not needed
-                and (name := self._shortcut(attempt, scorers, signatures, label, pool))
-            ):
-                return name
             plan, key = self._plan(attempt, scorers, signatures, len(pool), needed)
-            ranking = self._remembered(plan, (label, key), pool) if may_share and key else None
-            ranking, name = (ranking, ranking.best(plan)) if ranking else self._sample(plan, pool)
+            kept = self._remembered(plan, (label, key), pool) if may_share and key else None
+            ranking, name = (kept, kept.best(plan)) if kept else self._sample(plan, pool)
             if plan.refused and None not in signatures.values():
                 self._wasted[tuple(signatures.values())] += len(plan.refused)
             if found := plan.error or name:
@@ -118,27 +112,6 @@ class Search:
         # A node may pass one screen and still fail its Filter, before it fails the next screen.
         in_order = len(plan.screens) <= 1 and asked == attempt.filters[: len(asked)]
         return NoFit(ChainMap(plan.refused, cast("dict[str, Status]", rejections)), tally, in_order)
-
-    def _shortcut(
-        self,
-        attempt: Attempt,
-        scorers: list[ScorePlugin],
-        signatures: Signatures,
-        label: str,
-        pool: Collection[str],
-    ) -> str | None:
-        """Soft spread and affinity change with every pod, but the ranking by all else can still be used."""
-        unsigned = [
-            each for each in attempt.profile.normalize if each in scorers and signatures[each] is None
-        ]
-        if not unsigned or len(pool) <= ALL_EXAMINED:
-            return None
-        signed = [plugin for plugin in scorers if plugin not in unsigned]
-        plan, key = self._plan(attempt, signed, signatures, len(pool), None)
-        if not key or plan.normalized:
-            return None
-        ranking = self._remembered(plan, (label, key), pool, by_arrays=False)
-        return ranking.unbeatable(plan, unsigned, sample_size(len(pool))) if ranking else None
 
     def _pools(
         self, attempt: Attempt, scorers: list[ScorePlugin]
@@ -168,11 +141,16 @@ class Search:
             or bool(self._wasted and self._wasted[tuple(signatures.values())] >= size)
         )
         scoring: set[Plugin] = set(scorers)
+        read = {name for plugin in scorers for name in plugin.reads_notes_of}
         eager = [
             plugin
             for plugin in attempt.filters
-            if ask_all or plugin in scoring or (plugin.cheap and signatures[plugin] is not None)
+            if ask_all
+            or plugin in scoring
+            or plugin.name in read
+            or (plugin.cheap and signatures[plugin] is not None)
         ]
+        noting = [plugin for plugin in eager if not (plugin.cheap or isinstance(plugin, ArrayFilter))]
         lazy = [plugin for plugin in attempt.filters if plugin not in eager]
         deferred: set[Plugin] = set(lazy)
         screened_by = {
@@ -181,7 +159,7 @@ class Search:
         screens = [plugin for plugin, signature in screened_by.items() if signature is not None]
         normalized = [plugin for plugin in profile.normalize if plugin in scorers]
         plain = [plugin for plugin in scorers if plugin not in normalized]
-        plan = Plan(attempt, signatures, eager, screens, lazy, plain, normalized, needed)
+        plan = Plan(attempt, signatures, eager, noting, screens, lazy, plain, normalized, needed)
         ranked_by = [
             (plugin, signature)
             for plugin, signature in signatures.items()
@@ -192,10 +170,8 @@ class Search:
         outranks = attempt.pod.priority if self._cache.nominated else None
         return plan, (profile, outranks, tuple(eager), tuple(scorers), *ranked_by, *screened_by.values())
 
-    def _remembered(
-        self, plan: Plan, key: Hashable, pool: Collection[str], *, by_arrays: bool = True
-    ) -> RankedNodes | None:
-        """None if a sample costs less. Without `by_arrays`, that is so wherever arrays would do the ranking."""
+    def _remembered(self, plan: Plan, key: Hashable, pool: Collection[str]) -> Ranking | None:
+        """None if a sample costs less."""
         cache, rankings = self._cache, self._rankings
         ranking = rankings.pop(key, None)
         if ranking is None:
@@ -217,12 +193,8 @@ class Search:
         # For a signature that keeps coming, catching up costs less than arrays for each pod.
         saved = self._cost_of_arrays() - since_last_use // _TOUCHES_PER_POD
         ranking.credit = credit = min(max(0, ranking.credit + saved), 2 * len(pool))
-        if arrays := self._arrays_for(max(0, len(changed) - credit)):
-            with suppress(*_NO_ARRAYS):
-                if by_arrays:
-                    return arrays.rank(plan, pool)
-                if arrays.can_rank(plan, pool):
-                    return None
+        if self._arrays_for(max(0, len(changed) - credit)) and tuple(plan.signatures) not in self._no_arrays:
+            return None
         # It is not kept while it is half done, in case a plugin raises.
         del rankings[key]
         ranking = Ranking() if is_rebuilt else ranking
@@ -241,8 +213,12 @@ class Search:
         start = self._next_start % len(names) if len(names) > ALL_EXAMINED else 0
         enough = wanted = _enough(plan.attempt, len(names))
         if arrays := self._arrays_for(min(enough, len(names))):
-            with suppress(*_NO_ARRAYS):
+            try:
                 ranked, best, examined = arrays.sample(plan, pool, start, enough)
+            except (NoArraysError, OverflowError):
+                self._no_arrays.add(tuple(plan.signatures))
+            else:
+                self._no_arrays.discard(tuple(plan.signatures))
                 self._next_start += examined
                 return ranked, best
         ranking = Ranking()

@@ -3,7 +3,7 @@
 import heapq
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from schedspec.reference.scheduler.attempt import Attempt, blame
@@ -19,7 +19,6 @@ from schedspec.reference.scheduler.status import Code, Status
 
 Entry = tuple[int, int, str]
 """Minus the score, the number of pods and the name: of equal nodes the emptiest comes first."""
-_LAST: Entry = (2**62, 0, "")
 
 
 @dataclass(slots=True)
@@ -30,6 +29,8 @@ class Plan:
     signatures: Mapping[Plugin, Hashable | None]
     eager: Sequence[FilterPlugin]
     """Asked about a node as it is ranked."""
+    noting: Sequence[FilterPlugin]
+    """Those of them that may write to the state."""
     screens: Sequence[ScreenPlugin]
     lazy: Sequence[FilterPlugin]
     """Asked only about a node that would otherwise win."""
@@ -63,39 +64,12 @@ class RankedNodes(ABC):
         """The best node. Every Filter that writes to the state has run on it in this attempt."""
         while True:
             plan.error = plan.error or self._error()
-            heads = {raw: head for raw in self._raw_scores() if (head := self._first(plan, raw, bool))}
+            heads = {raw: head for raw in self._raw_scores() if (head := self._first(plan, raw))}
             if plan.error or not heads:
                 return None
             name = _winner(plan.attempt, plan.normalized, heads)[2]
             if self._confirm(plan, name):
                 return name
-
-    def unbeatable(self, plan: Plan, unranked: Sequence[NormalizePlugin], patience: int) -> str | None:
-        """The best node when the `unranked` plugins' scores count too, or None if that is not quick to tell.
-
-        It is the first node with their best possible scores, unless a node ranked higher could still beat it.
-        """
-        attempt = plan.attempt
-        bounds = [plugin.bounds(attempt) for plugin in unranked]
-        if None in bounds or self._error() or self._raw_scores() != [()]:
-            return None
-        ideal, worst = zip(*filter(None, bounds), strict=True)
-        heads: dict[tuple[int, ...], Entry] = {}
-        steps = iter(range(patience))
-
-        def ends_search(entry: Entry) -> bool:
-            view = attempt.view(attempt.cache.nodes[entry[2]])
-            raw = tuple([plugin.score(attempt, attempt.pod, view) for plugin in unranked])
-            heads.setdefault(raw, entry)
-            return raw == ideal or next(steps, None) is None
-
-        self._first(plan, (), ends_search)
-        if plan.error or ideal not in heads:
-            return None
-        # The wider the range of raw scores, the less the others lose by not being ideal.
-        heads.setdefault(worst, _LAST)
-        name = heads[ideal][2]
-        return name if _winner(attempt, unranked, heads)[2] == name and self._confirm(plan, name) else None
 
     @abstractmethod
     def refusals(self) -> tuple[Mapping[str, Status], Counter[Status]]:
@@ -106,14 +80,15 @@ class RankedNodes(ABC):
         """Those of each group."""
 
     @abstractmethod
-    def _first(self, plan: Plan, raw: tuple[int, ...], will_do: Callable[[Entry], bool]) -> Entry | None:
-        """The group's best node that passes the lazy Filters and `will_do`."""
+    def _first(self, plan: Plan, raw: tuple[int, ...]) -> Entry | None:
+        """The group's best node that passes the lazy Filters."""
 
     def _error(self) -> Status | None:
         return None
 
+    @abstractmethod
     def _confirm(self, plan: Plan, name: str) -> bool:
-        return True
+        """Runs the Filters again on a node whose verdict was cached, since Reserve needs what they write."""
 
 
 class Ranking(RankedNodes):
@@ -142,7 +117,7 @@ class Ranking(RankedNodes):
         attempt, name = plan.attempt, node.name
         pod, view = attempt.pod, attempt.view(node)
         plan.asked.add(name)
-        if status := attempt.check(view, plan.eager) or self._screen(plan, view):
+        if status := self.refusal(plan, view):
             self.rejections[name] = status
             self.tally[status] += 1
             if status.code is Code.ERROR:
@@ -155,6 +130,9 @@ class Ranking(RankedNodes):
             entry = self.entries[name] = (-score, len(view.pods), name)
             heapq.heappush(self._groups.setdefault(raw, []), entry)
 
+    def refusal(self, plan: Plan, view: NodeInfo) -> Status | None:
+        return plan.attempt.check(view, plan.eager) or self._screen(plan, view)
+
     def refusals(self) -> tuple[Mapping[str, Status], Counter[Status]]:
         return self.rejections, self.tally
 
@@ -165,22 +143,20 @@ class Ranking(RankedNodes):
         return next(iter(self._errors.values()), None)
 
     def _confirm(self, plan: Plan, name: str) -> bool:
-        """Runs the Filters again on a node whose verdict was cached, since Reserve needs what they write."""
         attempt, node = plan.attempt, plan.attempt.cache.nodes[name]
-        noting = name not in plan.asked and [plugin for plugin in plan.eager if not plugin.cheap]
-        if not noting or not attempt.check(attempt.view(node), noting):
+        if name in plan.asked or not plan.noting or not attempt.check(attempt.view(node), plan.noting):
             return True
         self.drop(name)
         self.rank(plan, node)
         return False
 
-    def _first(self, plan: Plan, raw: tuple[int, ...], will_do: Callable[[Entry], bool]) -> Entry | None:
+    def _first(self, plan: Plan, raw: tuple[int, ...]) -> Entry | None:
         heap, passed_over, first = self._groups[raw], [], None
         while heap and not plan.error:
             entry = heap[0]
             if self.entries.get(entry[2]) is not entry:
                 heapq.heappop(heap)
-            elif (plan.lazy and plan.refuses(entry[2])) or not will_do(entry):
+            elif plan.lazy and plan.refuses(entry[2]):
                 passed_over.append(heapq.heappop(heap))
             else:
                 first = entry

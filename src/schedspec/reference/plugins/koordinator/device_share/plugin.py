@@ -11,6 +11,7 @@ from schedspec.reference.plugins.koordinator.device_share.allocation import allo
 from schedspec.reference.plugins.koordinator.device_share.cards import ANY_ZONE, DeviceScoring, Offer
 from schedspec.reference.plugins.koordinator.device_share.inventory import DEVICE_SHARE, Inventory
 from schedspec.reference.plugins.koordinator.device_share.requests import DeviceDemand, device_demand
+from schedspec.reference.plugins.koordinator.node_numa_resource.topology import NODE_NUMA_RESOURCE
 from schedspec.reference.plugins.koordinator.reservation.choice import Access, reservation_filters
 from schedspec.reference.plugins.koordinator.topology_manager import (
     Hints,
@@ -92,6 +93,8 @@ class DeviceShare(PreFilterPlugin, FilterPlugin, NormalizePlugin, ReservePlugin)
     name = DEVICE_SHARE
     args_type = DeviceShareArgs
     gives_hints = True
+    reads_notes_of = (NODE_NUMA_RESOURCE,)
+    stands_alone = True
 
     def __init__(self, handle: Handle, args: DeviceShareArgs) -> None:
         self._handle, self._args, self.inventory = handle, args, handle.shared(Inventory)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 class NodeNUMAResourceScore(ArrayScore):
     name = "NodeNUMAResourceScore"
     part_of = NODE_NUMA_RESOURCE
+    reads_notes_of = (NODE_NUMA_RESOURCE,)
     args_type = NodeNUMAResourceArgs
 
     def __init__(self, handle: Handle, args: NodeNUMAResourceArgs) -> None:

@@ -1,7 +1,7 @@
 """The Reservation plugin's rules for ordinary pods: matching, fitting and choosing a reservation."""
 
 import sys
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 
 from schedspec.errors import InputError
 from schedspec.kube.koordinator import RESERVATION_ALLOCATED, allocated_annotation, reservation_of
@@ -93,6 +93,10 @@ class ReservationPlugin(
             for info in matched:
                 node.remove(info.key)
         return node
+
+    def nodes_restored(self, state: CycleState, pod: PodInfo) -> Collection[str]:
+        chooser: Chooser = state[self.name]
+        return chooser.nodes
 
     def filter(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> Status | None:
         chooser: Chooser = state[self.name]

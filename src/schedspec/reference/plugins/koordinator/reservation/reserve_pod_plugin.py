@@ -1,6 +1,6 @@
 """The Reservation plugin's rules for reserve pods: how a Reservation itself gets a node."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 
 from schedspec.kube.koordinator import (
     RESERVATION_ALLOCATED,
@@ -94,6 +94,9 @@ class ReservePodPlugin(
             for candidate in candidates:
                 node.remove(candidate.key)
         return node
+
+    def nodes_restored(self, state: CycleState, pod: PodInfo) -> Collection[str] | None:
+        return None if PRE_ALLOCATION in state else ()
 
     def filter(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> Status | None:
         if self.conflicting(state, pod, node):
