@@ -127,3 +127,35 @@ Feature: Volumes beside attach limits, devices and preemption
     And volume claim "data" is unbound
     When node "west" has 1 device
     Then pod "p" is bound to "west"
+
+  @id:FW-VOLUME-59
+  Scenario: A node takes volumes up to its limit, and no further
+    Given node "east" has the storage driver for at most 3 volumes
+    And a volume claim "one" for "1Gi" in class "standard"
+    And a volume claim "two" for "1Gi" in class "standard"
+    And a volume claim "three" for "1Gi" in class "standard"
+    And a volume claim "four" for "1Gi" in class "standard"
+    And pod "first" runs on "east" with volume claim "one"
+    When pod "three-more" pinned to "east" asks for volume claim "two" and volume claim "three" and volume claim "four"
+    Then pod "three-more" stays pending with "exceed max volume count"
+    When pod "two-more" pinned to "east" asks for volume claim "two" and volume claim "three"
+    Then pod "two-more" is bound
+
+  @id:FW-VOLUME-60
+  Scenario: A volume and a claim may share a class that has no object
+    Given a volume "disk" of "1Gi" in class "by-hand" on "west"
+    And a volume claim "data" for "1Gi" in class "by-hand"
+    When pod "p" asks for volume claim "data"
+    Then pod "p" is bound to "west"
+
+  @id:FW-VOLUME-58
+  Scenario: Two pods that wait for one claim both follow its volume
+    Given a volume "one" of "1Gi" in class "local" on "east"
+    And a volume "two" of "1Gi" in class "local" on "west"
+    And a volume claim "data" for "1Gi" in class "local"
+    And a volume claim "logs" for "1Gi" in class "local"
+    When pods "a, b" pinned to "west" each ask for volume claim "data"
+    Then pod "a" is bound
+    And pod "b" is bound
+    When pod "c" asks for volume claim "logs"
+    Then pod "c" is bound to "east"

@@ -183,3 +183,18 @@ Feature: Kubernetes' own PodGroups
       spec: {priorityClassName: patient}
       """
     Then gang "g" stays pending with "same preemption policy"
+
+  @id:GANG-API-13
+  Scenario: A member behind a scheduling gate holds the others back until the gate goes
+    Given a gang "g" of at least 2
+    When pod "gated" in gang "g" asks for 1 cpu:
+      """
+      spec: {schedulingGates: [{name: example.com/wait}]}
+      """
+    And pod "free" in gang "g" asks for 1 cpu
+    Then gang "g" stays pending
+    When pod "gated" is patched:
+      """
+      spec: {schedulingGates: null}
+      """
+    Then gang "g" is bound

@@ -92,6 +92,10 @@ Feature: Gangs and preemption
         """
       When gang "g" of 2 with priority 10 pinned to "b" asks for 4 cpu
       Then pod "g-0" is nominated to "b"
+      And pod "slow" has:
+        """
+        metadata: {deletionTimestamp: <any>}
+        """
       When node "a" becomes labelled "changed=yes"
       And pod "slow" finishes terminating
       Then gang "g" is bound

@@ -237,6 +237,22 @@ Feature: Koordinator's gangs
 
   Rule: The gangs of a group pass together
 
+    @id:KGANG-GROUP-5
+    Scenario: The later of two names waits for the earlier too
+      Given a gang "a" of at least 1:
+        """
+        metadata: {annotations: {gang.scheduling.koordinator.sh/groups: '["default/a", "default/b"]'}}
+        """
+      And a gang "b" of at least 1:
+        """
+        metadata: {annotations: {gang.scheduling.koordinator.sh/groups: '["default/a", "default/b"]'}}
+        """
+      When gang "b" of 1 asks for 1 cpu
+      Then pod "b-0" is held
+      When gang "a" of 1 asks for 1 cpu
+      Then gang "a" is bound
+      And gang "b" is bound
+
     @id:KGANG-GROUP-1
     Scenario: A complete gang waits for its partner
       Given a gang "a" of at least 2:

@@ -98,6 +98,15 @@ Feature: Preemption under Koordinator's Helm chart
       And gang "job" is bound
       And pod "low" is untouched
 
+    @id:KGANG-PREEMPT-10
+    Scenario: A gang whose search for victims fails leaves them counted on their node
+      Given pod "low" with priority 10 runs with 6 cpu
+      And pod "peer" with priority 100 runs with 2 cpu
+      When gang "job" of 2 with priority 100 asks for 7 cpu
+      Then gang "job" stays pending
+      When pod "later" asks for 1 cpu
+      Then pod "later" stays pending with "Insufficient cpu"
+
     @id:KGANG-SAFETY-7
     Scenario: A gang with a member that fits nowhere evicts nobody
       Source: docs/faults/koordinator-evicts-for-no-gang.md

@@ -210,3 +210,19 @@ Feature: Cpus that a pod has to itself
       """
     When pod "a" labelled "koordinator.sh/qosClass=LSR" asks for 8 cpu
     Then pod "a" has 8 cpus of its own
+
+  @id:NUMA-CPUSET-20
+  Scenario: Whole cores are preferred to the free halves of others
+    Given pod "halves" labelled "koordinator.sh/qosClass=LSR" with the resource spec "preferredCPUBindPolicy=SpreadByPCPUs" runs with 2 cpu
+    When pod "whole" labelled "koordinator.sh/qosClass=LSR" with the resource spec "preferredCPUBindPolicy=FullPCPUs" asks for 2 cpu
+    And pod "rest" labelled "koordinator.sh/qosClass=LSR" with the resource spec "preferredCPUBindPolicy=FullPCPUs" asks for 2 cpu
+    Then pod "whole" has 2 cpus of its own on 1 core among "4-7"
+    And pod "rest" has 2 cpus of its own on 1 core among "4-7"
+
+  @id:NUMA-CPUSET-21
+  Scenario: A cpuset that spans sockets takes the emptier one whole
+    Given a node "big" with 12 cpu
+    And node "big" has 3 NUMA zones of 4 cpu
+    And pod "small" labelled "koordinator.sh/qosClass=LSR" runs on "big" with 2 cpu
+    When pod "a" labelled "koordinator.sh/qosClass=LSR" pinned to "big" asks for 8 cpu
+    Then pod "a" has 8 cpus of its own among "4-11"

@@ -103,6 +103,18 @@ Feature: NUMA topology policies
       When pod "b" pinned to "wide" asks for 9 cpu
       Then pod "b" is in 3 NUMA zones
 
+    @id:NUMA-POLICY-17
+    Scenario: BestEffort takes two zones of four where two will do
+      Given a node "wide" with 16 cpu labelled "node.koordinator.sh/numa-topology-policy=BestEffort"
+      And node "wide" has 4 NUMA zones of 4 cpu
+      When pod "a" pinned to "wide" asks for 6 cpu
+      Then pod "a" is in 2 NUMA zones
+
+    @id:NUMA-POLICY-18
+    Scenario: The refusal lists the sets of zones that would do
+      When pod "a" with the NUMA spec "numaTopologyPolicy=SingleNUMANode" asks for 9 cpu
+      Then pod "a" stays pending with "cpu prefer [11] among [11]"
+
     @id:NUMA-POLICY-13
     Scenario: A pod that must span zones keeps out of one that holds a narrow cpuset
       Given a node "wide" with 12 cpu
@@ -198,6 +210,21 @@ Feature: NUMA topology policies
     Scenario: Under Restricted, cpu follows the cards into both zones
       When pod "a" with the NUMA spec "numaTopologyPolicy=Restricted" asks for 2 cpu and 3 nvidia.com/gpu
       Then pod "a" is in 2 NUMA zones
+
+    @id:NUMA-DEVICE-6
+    Scenario: BestEffort still prefers the one zone that has the cards
+      When pod "a" with the NUMA spec "numaTopologyPolicy=BestEffort" asks for 2 cpu and 2 nvidia.com/gpu
+      Then pod "a" is in NUMA zone "1"
+
+    @id:NUMA-DEVICE-7
+    Scenario: The zone of the first card with room wins over the emptier zone
+      Given pod "share" runs with 50 koordinator.sh/gpu
+      And pod "cpu" with the NUMA spec "numaTopologyPolicy=SingleNUMANode" runs with 7 cpu and 1Gi memory
+      And pod "more" with the NUMA spec "numaTopologyPolicy=SingleNUMANode" runs with 1 cpu and 1Gi memory
+      When pod "a" with the NUMA spec "numaTopologyPolicy=SingleNUMANode" asks for 1 cpu and 30 koordinator.sh/gpu
+      Then pod "share" is given gpu card "0"
+      And pod "more" is in NUMA zone "1"
+      And pod "a" is in NUMA zone "0"
 
     @id:NUMA-DEVICE-5
     Scenario: Restricted refuses more zones than the cards need, and BestEffort does not

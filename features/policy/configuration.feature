@@ -235,3 +235,18 @@ Feature: A KubeSchedulerConfiguration
         """
       When pod "guest" labelled "app=guest" asks for 1 cpu
       Then pod "guest" is bound to "idle"
+
+    @id:FW-CONFIG-13
+    Scenario: A resource that the pod would fill counts as full in the balance
+      Given the scheduler is configured:
+        """
+        profiles:
+        - plugins: {score: {disabled: [{name: NodeResourcesFit}]}}
+        """
+      And a node "both-full" with 2 cpu and 2Gi memory
+      And a node "cpu-full" with 2 cpu and 200Gi memory
+      And a node "near" with 4 cpu and 5Gi memory
+      When pod "first" asks for 2 cpu and 2Gi memory
+      Then pod "first" is bound to "both-full"
+      When pod "second" asks for 2 cpu and 2Gi memory
+      Then pod "second" is bound to "near"

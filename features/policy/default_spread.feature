@@ -58,6 +58,22 @@ Feature: Default spread, and tolerations that compare
       And pod "second" labelled "app=web" asks for nothing
       Then pod "second" is bound to "roomy"
 
+    @id:FW-DEFAULTSPREAD-4
+    Scenario: A pod's own constraints replace the default ones
+      Given a namespace "default"
+      And these objects:
+        """
+        {kind: Service, metadata: {name: web}, spec: {clusterIP: None, selector: {app: web}}}
+        """
+      And a node "a"
+      When pod "p" labelled "app=web" asks for nothing:
+        """
+        spec:
+          topologySpreadConstraints:
+          - {topologyKey: rack, maxSkew: 1, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}
+        """
+      Then pod "p" stays pending with "missing required label"
+
   Rule: Gt and Lt compare a taint's value as a number
     Source: Taints and tolerations https://kubernetes.io/docs/concepts/scheduling-eviction/taint-and-toleration/
 

@@ -39,6 +39,15 @@ Feature: What kubelets report
         | Restart              | is bound                                                  |
         | RestartAllContainers | stays pending with "didn't match Pod's required features" |
 
+    @id:FW-FEATURE-3 @since:1.36
+    Scenario: The host's network alone needs no feature
+      Given a node "a"
+      When pod "p" asks for nothing:
+        """
+        spec: {hostNetwork: true, hostUsers: true}
+        """
+      Then pod "p" is bound
+
   Rule: A pod that is being resized takes the largest of its sizes
     Source: Resize container resources https://kubernetes.io/docs/tasks/configure-pod-container/resize-container-resources/
 

@@ -44,6 +44,19 @@ Feature: Each bound of a LimitRange, and what a pod's classes must agree with
         | ratio-no-limit | Container | maxLimitRequestRatio: {cpu: 2} | requests: {cpu: 1}                        | limits: {cpu: 1}                      | ratio per Container is 2, but no limit is specified           |
         | ratio-nothing  | Container | maxLimitRequestRatio: {cpu: 2} | requests: {memory: 1Gi}                   | limits: {cpu: 1}                      | ratio per Container is 2, but no request is specified         |
 
+    @id:FW-ADMIT-14
+    Scenario: Several broken bounds are named together
+      Given these objects:
+        """
+        {kind: LimitRange, metadata: {name: limits}, spec: {limits: [{type: Pod, min: {cpu: 2}, max: {memory: 1Gi}}]}}
+        """
+      Then the API server refuses this with "but request is 1, maximum memory usage per Pod is 1Gi":
+        """
+        kind: Pod
+        metadata: {name: p}
+        spec: {containers: [{name: main, image: app, resources: {limits: {cpu: 1, memory: 2Gi}}}]}
+        """
+
     @id:FW-ADMIT-10 @needs:volumes
     Scenario Outline: A volume claim's size has bounds of its own
       Given these objects:
