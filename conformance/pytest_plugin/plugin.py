@@ -55,7 +55,9 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
         or is_in_features_folder(file_path, config)
         or OUR_TAG.search(file_path.read_bytes())
     ):
-        config.stash.setdefault(LEFT_ALONE, set()).add(file_path)
+        # To reach a file that the user has named, pytest looks at its neighbours too.
+        if any(map(parent.session.isinitpath, file_path.parents)):
+            config.stash.setdefault(LEFT_ALONE, set()).add(file_path)
         return None
     if hasattr(config, "workerinput"):
         Path(config.workerinput["schedspec"], "found").touch()

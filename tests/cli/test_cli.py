@@ -96,6 +96,14 @@ def test_a_folder_runs_its_features_only(project):
     assert result.ret == 1
 
 
+def test_the_neighbours_of_a_named_file_are_not_counted_as_left_alone(project):
+    project.write("specs/a.feature", feature(scenario("Fits")))
+    project.write("specs/theirs.feature", "Feature: Theirs")
+    result = project.pytest("specs/a.feature")
+    result.assert_outcomes(passed=1)
+    result.stdout.no_fnmatch_line("left alone*")
+
+
 def test_a_profile_that_the_target_cannot_run_fails_the_run(project):
     gates = "--feature-gates=DRAAdminAccess=false,DRAPrioritizedList=false,DynamicResourceAllocation=false"
     result = project.schedspec("run", "--profile", "dra", gates, "--report", "out")
