@@ -202,13 +202,13 @@ def tenants(pods: int) -> Iterator[Object]:
 
 
 def preemption(pods: int) -> Iterator[Object]:
-    """The nodes are full, and each pod of a further quarter must evict two."""
+    """The nodes are full, and a pod arrives for every fifth, which must evict two."""
     yield from _nodes(pods)
     yield from (new_object("PriorityClass", f"class-{value}", value=value) for value in (1, 2, 3, 100))
     for number in range(pods):
         spec = {"nodeName": f"node-{number // PODS_PER_NODE}", "priorityClassName": f"class-{number % 3 + 1}"}
         yield merged(builders.pod(f"old-{number}", _varied(number) | {"cpu": "3900m"}), {"spec": spec})
-    for number in range(pods // PODS_PER_NODE):
+    for number in range(pods // PODS_PER_NODE // 5):
         pod = builders.pod(f"pod-{number}", {"cpu": f"{5000 + number * 37 % 2999}m"})
         yield merged(pod, {"spec": {"priorityClassName": "class-100"}})
 

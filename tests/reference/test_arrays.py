@@ -61,7 +61,7 @@ def test_a_changing_cluster_ends_the_same(seed, both_ways):
 @pytest.mark.parametrize("workload", [name for name in WORKLOADS if name not in ("shares", "partitions")])
 def test_a_workload_ends_the_same(workload, both_ways):
     objects = list(WORKLOADS[workload](100))
-    assert both_ways(lambda: simulate(objects).objects) > 20
+    assert both_ways(lambda: simulate(objects).objects) > (4 if workload == "preemption" else 20)
 
 
 @pytest.mark.parametrize("seed", range(2))

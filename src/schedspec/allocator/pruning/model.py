@@ -189,7 +189,7 @@ def _classify_devices(
 
 def _try_each(option: Option, ledger: Ledger) -> tuple[list[Device], list[Device]]:
     eligible, failing = [], []
-    for device in ledger.view.devices:
+    for device in ledger.candidates(option):
         try:
             if not (
                 ledger.in_use(option, device)

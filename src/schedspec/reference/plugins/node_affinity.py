@@ -1,6 +1,6 @@
 """NodeAffinity: a pod's `nodeSelector`, and its required and preferred node affinity."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 
 from schedspec.kube.objects import Object, dig
 from schedspec.kube.selectors import (
@@ -49,6 +49,7 @@ class NodeAffinity(PreFilterPlugin, FilterPlugin, NormalizePlugin):
     args_type = NodeAffinityArgs
     gives_hints = True
     cheap = True
+    reads_node_only = True
 
     def __init__(self, handle: Handle, args: NodeAffinityArgs) -> None:
         self._cache = handle.cache
@@ -74,6 +75,19 @@ class NodeAffinity(PreFilterPlugin, FilterPlugin, NormalizePlugin):
 
     def sign(self, state: CycleState, pod: PodInfo) -> Hashable:
         return fingerprint((pod.spec.get("nodeSelector"), dig(pod.spec, "affinity", "nodeAffinity")))
+
+    def labels_read(self, state: CycleState, pod: PodInfo) -> Collection[str] | None:
+        preferences = (
+            *self._added_preferences,
+            *(dig(pod.spec, "affinity", "nodeAffinity", PREFERRED) or ()),
+        )
+        terms = [each["preference"] for each in preferences]
+        for selector in (self.enforced, required_node_affinity(pod.spec)):
+            terms += dig(selector, "nodeSelectorTerms") or ()
+        if any(term.get("matchFields") for term in terms):
+            return None
+        in_terms = (each["key"] for term in terms for each in term.get("matchExpressions") or ())
+        return {*(pod.spec.get("nodeSelector") or ()), *in_terms}
 
     def filter(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> Status | None:
         if self.enforced and not selects_node(self.enforced, node.node):

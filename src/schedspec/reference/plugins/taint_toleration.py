@@ -1,7 +1,7 @@
 """TaintToleration: refuses nodes with untolerated taints, and avoids PreferNoSchedule ones."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 
 from schedspec.kube.objects import Object, dig, name_of
 from schedspec.kube.selectors import (
@@ -10,6 +10,7 @@ from schedspec.kube.selectors import (
 from schedspec.reference.registry import register_plugin
 from schedspec.reference.scheduler.framework import (
     MAX_SCORE,
+    TAINTS,
     CycleState,
     FilterPlugin,
     NormalizePlugin,
@@ -35,6 +36,7 @@ class TaintToleration(PreFilterPlugin, FilterPlugin, NormalizePlugin):
     gives_hints = True
     watches = ("Node",)
     cheap = True
+    reads_node_only = True
 
     def __init__(self, handle: Handle) -> None:
         self._nodes_by_effect: defaultdict[str, set[str]] = defaultdict(set)
@@ -51,6 +53,9 @@ class TaintToleration(PreFilterPlugin, FilterPlugin, NormalizePlugin):
 
     def sign(self, state: CycleState, pod: PodInfo) -> Hashable:
         return fingerprint(pod.spec.get("tolerations"))
+
+    def labels_read(self, state: CycleState, pod: PodInfo) -> Collection[str]:
+        return (TAINTS,)
 
     def filter(self, state: CycleState, pod: PodInfo, node: NodeInfo) -> Status | None:
         return _TAINTED if self.untolerated(pod, node) else None

@@ -3,8 +3,8 @@
 A plugin inherits from each point that it takes part in, and registers itself with `registry.register_plugin`.
 Profiles that give it the same arguments share one instance.
 
-`pod_fields`, `sign`, `cheap`, `gives_hints`, `stands_alone`, `labels_read`, `nodes_read`, `nodes_restored`,
-`ScreenPlugin`, `ArrayFilter` and `ArrayScore` only save time. A plugin is right without them.
+`pod_fields`, `sign`, `cheap`, `gives_hints`, `stands_alone`, `reads_node_only`, `labels_read`, `nodes_read`,
+`nodes_restored`, `ScreenPlugin`, `ArrayFilter` and `ArrayScore` only save time. A plugin is right without them.
 """
 
 from abc import ABC, abstractmethod
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 MAX_SCORE = 100
 _FEW_NAMES = 64
+TAINTS = "the taints"
+"""In `labels_read`, it stands for those of the node. No label has a space in its name."""
 
 
 def few_names(groups: Iterable[Collection[str]]) -> set[str] | None:
@@ -94,6 +96,8 @@ class Plugin(Observer, ABC):
     """It calls `handle.queue.wake` itself. If not, `DefaultHints` retries the pods that it refused."""
     reads_notes_of: ClassVar[tuple[str, ...]] = ()
     """For a plugin that scores: the others whose Filter must have run on a node first, as it reads their state."""
+    reads_node_only: ClassVar[bool] = False
+    """Under one signature, its verdict and raw score depend on nothing but the Node object."""
     stands_alone: ClassVar[bool] = False
     """For a Filter that is not cheap: unless one of `reads_notes_of` filters too, its own signature decides."""
 

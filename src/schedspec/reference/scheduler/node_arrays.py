@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from schedspec.reference.scheduler.cache import Cache
+from schedspec.reference.scheduler.framework import TAINTS
 from schedspec.reference.scheduler.infos import NodeInfo
 
 Array = NDArray[np.int64]
@@ -19,8 +20,7 @@ _FEW_CLASSES = 4096
 class _Column:
     def __init__(self, size: int, caught_up: int) -> None:
         self.values: Array = np.zeros(size, np.int64)
-        self.stale: Mask = np.ones(size, np.bool_)
-        self.is_whole = False
+        self.stale: Mask | None = np.ones(size, np.bool_)
         self.caught_up = caught_up
         """How much of the cache's log of touched nodes it has seen."""
 
@@ -57,31 +57,48 @@ class NodeArrays:
         self._domains: dict[tuple[str, bool], Domains] = {}
         self._texts: dict[Hashable, NDArray[np.object_]] = {}
 
-    def column(self, key: Hashable, value_of: Callable[[NodeInfo], int], rows: Array | None = None) -> Array:
-        """For these rows, or all. Under one key, a node's value may change only when the node is touched."""
-        touched = self._cache.touched
+    def column(self, key: Hashable, value_of: Callable[[NodeInfo], int]) -> Array:
+        """For all rows. Under one key, a node's value may change only when the node is touched."""
+        column, touched = self._column(key)
+        if column.stale is not None:
+            column.values[:], column.stale = list(map(value_of, self.infos)), None
+        for row in touched:
+            column.values[row] = value_of(self.infos[row])
+        self._columns[key] = column
+        return column.values
+
+    def kept(
+        self,
+        key: Hashable,
+        values_of: Callable[[Array], Array | Sequence[int]],
+        rows: Array,
+        *,
+        lasting: bool = False,
+    ) -> Array:
+        """As `column`, for costly values: only these rows get one. A `lasting` value outlives a touch."""
+        if lasting and key in self._columns:
+            self._columns[key].caught_up = len(self._cache.touched)
+        column, touched = self._column(key)
+        assert column.stale is not None
+        column.stale[touched] = True
+        if len(stale := rows[column.stale[rows]]):
+            column.values[stale], column.stale[stale] = values_of(stale), False
+        self._columns[key] = column
+        return column.values[rows]
+
+    def _column(self, key: Hashable) -> tuple[_Column, list[int]]:
+        """Takes it out, so that one that is left half done is not kept. Also gives the rows touched since."""
+        log = self._cache.touched
         if self._epoch != self._cache.epoch:
             self._epoch = self._cache.epoch
             self._columns.clear()
-        column = self._columns.pop(key, None) or self._new_column()
-        values, row_of, names = column.values, self.row_of, touched[column.caught_up :]
-        if column.is_whole:
-            for name in set(names):
-                if name in row_of:
-                    values[row_of[name]] = value_of(self.infos[row_of[name]])
-        else:
-            column.stale[[row_of[name] for name in names if name in row_of]] = True
-            stale = (column.stale.nonzero()[0] if rows is None else rows[column.stale[rows]]).tolist()
-            values[stale] = [value_of(self.infos[row]) for row in stale]
-            column.stale[stale], column.is_whole = False, rows is None
-        column.caught_up = len(touched)
-        self._columns[key] = column
-        return values if rows is None else values[rows]
-
-    def _new_column(self) -> _Column:
-        if len(self._columns) * len(self.names) > _KEPT_CELLS:
-            del self._columns[next(iter(self._columns))]
-        return _Column(len(self.names), len(self._cache.touched))
+        column = self._columns.pop(key, None)
+        if column is None or len(log) - column.caught_up > len(self.names):
+            if len(self._columns) * len(self.names) > _KEPT_CELLS:
+                del self._columns[next(iter(self._columns))]
+            return _Column(len(self.names), len(log)), []
+        names, column.caught_up = log[column.caught_up :], len(log)
+        return column, [self.row_of[name] for name in set(names) if name in self.row_of] if names else []
 
     def allocatable(self, resource: str) -> Capacity:
         if resource not in self._capacities:
@@ -116,8 +133,7 @@ class NodeArrays:
         """The label's values, or with `by_name` the nodes' names. None stands for a missing label."""
         if (label, by_name) not in self._domains:
             values = [
-                node.name if by_name and label in node.labels else node.labels.get(label)
-                for node in self.infos
+                node.name if by_name and label in node.labels else _value(node, label) for node in self.infos
             ]
             numbers = {value: number for number, value in enumerate(dict.fromkeys(values))}
             of_nodes = np.array([numbers[value] for value in values])
@@ -146,6 +162,10 @@ class NodeArrays:
         for number in (samples >= 0).nonzero()[0].tolist():
             values[number] = value_of(self.infos[samples[number]])
         return values[classes]
+
+
+def _value(node: NodeInfo, label: str) -> str | None:
+    return str(node.taints) if label == TAINTS else node.labels.get(label)
 
 
 def highest(values: Array | Mask) -> int:

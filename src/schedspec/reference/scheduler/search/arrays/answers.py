@@ -1,12 +1,11 @@
 """Gets one plugin's verdicts or scores for many nodes, in the cheapest way that the plugin allows.
 
-A plugin without array methods is asked about one node of each class that it cannot tell apart. Failing that, it
-is asked node by node, and its answers are kept under its own signature.
+A plugin without array methods is asked about one node of each class that it cannot tell apart, or else node by
+node. Its answers are kept under its own signature.
 """
 
 from collections.abc import Callable, Hashable
 from functools import partial
-from math import prod
 
 from schedspec.reference.scheduler.attempt import blame
 from schedspec.reference.scheduler.framework import (
@@ -23,7 +22,7 @@ from schedspec.reference.scheduler.node_arrays import Array, NodeArrays
 from schedspec.reference.scheduler.search.ranking import Plan
 from schedspec.reference.scheduler.status import Code, Status
 
-_FEW_CLASSES = 64
+_FEW_NODES = 12
 
 
 class StatusNumbers:
@@ -60,7 +59,8 @@ class PluginAnswers:
     def screen(self, plugin: ScreenPlugin, rows: Array) -> Array:
         attempt, nodes = self._attempt, self._nodes
         key = "screen", plugin, plugin.sign_screen(attempt, attempt.pod)
-        fails = 1 - nodes.column(key, partial(plugin.screen, attempt, attempt.pod), rows)
+        passes = partial(plugin.screen, attempt, attempt.pod)
+        fails = 1 - nodes.kept(key, lambda some: [passes(nodes.infos[row]) for row in some.tolist()], rows)
         if not nodes.count_nonzero(fails):
             return fails
         assert isinstance(plugin, FilterPlugin)
@@ -88,18 +88,18 @@ class PluginAnswers:
         return self.numbers.number(blame(plugin, status)) if status else 0
 
     def _ask(self, point: str, plugin: Plugin, value_of: Callable[[NodeInfo], int], rows: Array) -> Array:
-        if keys := self._class_keys(plugin):
-            return self._nodes.by_class(keys, rows, value_of)
-        return self._nodes.column((point, plugin, self._signature(plugin)), value_of, rows)
-
-    def _class_keys(self, plugin: Plugin) -> list[Array]:
-        """Nodes that are equal in these get the same answer. There are none unless that makes few classes."""
         attempt, nodes = self._attempt, self._nodes
         if (names := plugin.nodes_read(attempt, attempt.pod)) is not None:
-            return [nodes.numbered(names)]
-        domains = [nodes.domains(label) for label in plugin.labels_read(attempt, attempt.pod) or ()]
-        is_few = prod(len(each.numbers) for each in domains) <= _FEW_CLASSES
-        return [each.of_nodes for each in domains] if is_few else []
+            return nodes.by_class([nodes.numbered(names)], rows, value_of)
+
+        def values_of(some: Array) -> Array | list[int]:
+            if len(some) > _FEW_NODES and (labels := plugin.labels_read(attempt, attempt.pod)) is not None:
+                return nodes.by_class([nodes.domains(label).of_nodes for label in labels], some, value_of)
+            return [value_of(nodes.infos[row]) for row in some.tolist()]
+
+        return nodes.kept(
+            (point, plugin, self._signature(plugin)), values_of, rows, lasting=plugin.reads_node_only
+        )
 
     def _signature(self, plugin: Plugin) -> Hashable:
         signatures = self._plan.signatures
