@@ -1,5 +1,6 @@
 """Each interface says "unknown" where the model does."""
 
+import inspect
 import json
 import sys
 
@@ -76,7 +77,9 @@ def test_ctrl_c_anywhere_in_how_many_leaves_no_pods(calls):
     room, remaining = cluster.how_many("web").count, [calls]
 
     def interrupt(frame, event, argument):
-        if event == "call" and cluster_model.store.journal is not None:
+        # Python drops an exception that is raised while it closes a generator.
+        is_generator = frame.f_code.co_flags & inspect.CO_GENERATOR
+        if event == "call" and not is_generator and cluster_model.store.journal is not None:
             remaining[0] -= 1
             if remaining[0] == 0:
                 raise KeyboardInterrupt

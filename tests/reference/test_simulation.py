@@ -107,10 +107,12 @@ def test_what_the_model_lacks_is_said_for_the_pod_that_depends_on_it(fields, wor
 
 
 @pytest.mark.parametrize("workload", WORKLOADS)
-def test_every_benchmark_workload_fits_but_the_backlog(workload):
-    nodes = placed(simulate(list(WORKLOADS[workload](440))))
-    assert len(nodes) == 440
-    assert list(nodes.values()).count(None) == (330 if workload == "backlog" else 0)
+def test_each_benchmark_workload_ends_as_it_is_meant_to(workload):
+    pods = [obj for obj in simulate(list(WORKLOADS[workload](440))).objects if obj["kind"] == "Pod"]
+    bound = sum("nodeName" in each["spec"] for each in pods)
+    # Each of 22 preemptors evicts two. Of the pods with alternatives, half take four GPUs and so all.
+    special = {"backlog": (110, 330), "preemption": (418, 0), "alternatives": (220, 220)}
+    assert (bound, len(pods) - bound) == special.get(workload, (440, 0))
 
 
 def test_an_outcome_can_be_the_next_input_without_a_uid_coming_up_twice():

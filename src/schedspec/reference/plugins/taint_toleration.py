@@ -10,14 +10,13 @@ from schedspec.kube.selectors import (
 from schedspec.reference.registry import register_plugin
 from schedspec.reference.scheduler.framework import (
     MAX_SCORE,
-    TAINTS,
     CycleState,
     FilterPlugin,
     NormalizePlugin,
     PreFilterPlugin,
 )
 from schedspec.reference.scheduler.handle import Handle
-from schedspec.reference.scheduler.infos import NodeInfo, PodInfo, fingerprint
+from schedspec.reference.scheduler.infos import TAINTS, NodeInfo, PodInfo, fingerprint
 from schedspec.reference.scheduler.status import SKIP, Cause, Status, unresolvable
 
 _SOFT = "PreferNoSchedule"

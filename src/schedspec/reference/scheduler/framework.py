@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
 MAX_SCORE = 100
 _FEW_NAMES = 64
-TAINTS = "the taints"
-"""In `labels_read`, it stands for those of the node. No label has a space in its name."""
 
 
 def few_names(groups: Iterable[Collection[str]]) -> set[str] | None:

@@ -26,6 +26,9 @@ _ASSUMED_REQUESTS = {"cpu": "100m", "memory": "200Mi"}
 _KNOWN_DEMANDS_LIMIT = 50_000
 _HIGHEST_USER_PRIORITY = 1_000_000_000
 
+TAINTS = "the taints"
+"""In a plugin's `labels_read`, it stands for those of the node. No label has a space in its name."""
+
 fingerprint = msgspec.json.Encoder(enc_hook=str).encode
 """Turns plain data into a hashable value: equal fingerprints mean equal data."""
 

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from schedspec.reference.scheduler.cache import Cache
-from schedspec.reference.scheduler.framework import TAINTS
-from schedspec.reference.scheduler.infos import NodeInfo
+from schedspec.reference.scheduler.infos import TAINTS, NodeInfo
 
 Array = NDArray[np.int64]
 Mask = NDArray[np.bool_]
