@@ -29,7 +29,10 @@ def both_ways(monkeypatch):
     used, score = [], ArrayRanking.score
     monkeypatch.setattr(ArrayRanking, "score", lambda self, count: used.append(score(self, count)))
 
-    def run(function):
+    def run(function, *, whole=False):
+        """With costly Filters both eager and lazy, arrays rank all nodes where a search without them samples."""
+        if whole:
+            monkeypatch.setattr(node_search, "sample_size", lambda nodes: nodes)
         outcomes = []
         for threshold in (10**9, 0):
             monkeypatch.setattr(node_search, "_WORTH_IMPORTING", threshold)
@@ -55,13 +58,15 @@ def test_a_changing_cluster_ends_the_same(seed, both_ways):
                 cluster.create(random_node(random, replaced))
         return cluster.objects()
 
-    assert both_ways(outcome) > 30
+    assert both_ways(outcome, whole=True) > 30
 
 
 @pytest.mark.parametrize("workload", [name for name in WORKLOADS if name not in ("shares", "partitions")])
 def test_a_workload_ends_the_same(workload, both_ways):
     objects = list(WORKLOADS[workload](100))
-    assert both_ways(lambda: simulate(objects).objects) > (4 if workload == "preemption" else 20)
+    assert both_ways(lambda: simulate(objects).objects, whole=workload == "koordinator_gpus") > (
+        4 if workload == "preemption" else 20
+    )
 
 
 @pytest.mark.parametrize("seed", range(2))

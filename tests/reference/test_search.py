@@ -6,7 +6,7 @@ import pytest
 
 from schedspec.kube.selectors import REQUIRED
 from schedspec.reference.plugins.inter_pod_affinity import plugin
-from schedspec.reference.scheduler.framework import FilterPlugin
+from schedspec.reference.scheduler.framework import FilterPlugin, ScorePlugin
 from schedspec.reference.scheduler.search import node_search
 from schedspec.reference.scheduler.status import error, unschedulable
 from tests.reference.helpers import (
@@ -129,6 +129,26 @@ def test_replicas_that_go_one_to_a_node_do_not_ask_the_taken_nodes_again():
     assert len(set(map(cluster.where, cluster.pods())) - {None}) == 300
     assert "300 node(s) didn't match pod anti-affinity rules" in cluster.why("p300")
     assert plugin.calls < 6000
+
+
+@pytest.mark.parametrize("arrays", [False, True])
+@pytest.mark.parametrize("other_is_eager", [False, True])
+def test_where_few_nodes_pass_a_costly_filter_all_of_them_are_compared(arrays, other_is_eager, monkeypatch):
+    """Upstream goes on until it has 100 that fit, so it sees them all."""
+    monkeypatch.setattr(node_search, "_WORTH_IMPORTING", 0 if arrays else 10**9)
+    monkeypatch.setattr(node_search, "_REMEMBERED_AT_FIRST_SIGHT", 0)
+
+    class Scored(Costly, ScorePlugin):
+        name, stands_alone = "Scored", True
+
+        def score(self, state, pod, node):
+            return 0
+
+    rare = Costly(lambda number: None if number in (5, 290) else unschedulable("no"))
+    cluster = with_plugins(rare, *[Scored(lambda _: None)] * other_is_eager)
+    cluster.given(*(node(f"{number:03}", "64" if number == 290 else "4") for number in range(300)))
+    cluster.given(*(pod(f"p{number}", f"{1000 + number}m") for number in range(3)))
+    assert set(map(cluster.where, cluster.pods())) == {"290"}
 
 
 def test_an_error_on_any_node_of_a_small_cluster_stops_the_pod():

@@ -208,10 +208,15 @@ class Search:
         return ranking
 
     def _sample(self, plan: Plan, pool: Collection[str]) -> tuple[RankedNodes, str | None]:
-        """As upstream: the best of the first so many that fit, going on from where the last search ended."""
+        """As upstream: the best of the first so many that fit, going on from where the last search ended.
+
+        A node that the lazy Filters have not passed may not fit, so it cannot count towards a sample. Either all
+        nodes are ranked, or where that costs more, the lazy Filters are asked at once.
+        """
         names = self._cache.node_names() if pool is self._cache.nodes else list(pool)
         start = self._next_start % len(names) if len(names) > ALL_EXAMINED else 0
-        enough = wanted = _enough(plan.attempt, len(names))
+        size = _enough(plan.attempt, len(names))
+        enough = len(names) if plan.lazy else size
         if arrays := self._arrays_for(min(enough, len(names))):
             try:
                 ranked, best, examined = arrays.sample(plan, pool, start, enough)
@@ -221,14 +226,14 @@ class Search:
                 self._no_arrays.discard(tuple(plan.signatures))
                 self._next_start += examined
                 return ranked, best
-        ranking = Ranking()
+        ranking, asks_at_once = Ranking(), plan.lazy and plan.noting
         for name in chain(islice(names, start, None), islice(names, start)):
             self._next_start += 1
             self._rank(plan, ranking, name)
-            if len(ranking.entries) >= enough:
-                if best := ranking.best(plan):
-                    return ranking, best
-                enough += wanted
+            if asks_at_once and name in ranking.entries and plan.refuses(name):
+                ranking.drop(name)
+            if len(ranking.entries) >= (size if asks_at_once else enough):
+                break
         return ranking, ranking.best(plan)
 
     def _cost_of_arrays(self) -> int:

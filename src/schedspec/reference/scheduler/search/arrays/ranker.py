@@ -30,14 +30,9 @@ class ArrayRanker:
             self._nodes = NodeArrays(self._cache)
         answers = PluginAnswers(self._nodes, self._numbers, plan)
         ranking = ArrayRanking(self._nodes, answers, plan, _altered_nodes(attempt), pool, start)
-        count = enough
-        while ranking.find_fitting(count):
-            ranking.score(count)
-            if best := ranking.best(plan):
-                return ranking, best, ranking.examined(count)
-            count += enough
-        ranking.score(len(pool))
-        return ranking, ranking.best(plan), len(pool)
+        has_enough = ranking.find_fitting(enough)
+        ranking.score(enough)
+        return ranking, ranking.best(plan), ranking.examined(enough) if has_enough else len(pool)
 
 
 def _altered_nodes(attempt: Attempt) -> set[str]:
