@@ -1,5 +1,15 @@
 # Mutants that change nothing which the API shows, by reason. The labels are model-labelled.
 The same result by another expression:
+  - 'reference/plugins/koordinator/node_numa_resource/topology.py: class Cpu(topology.Annotation, frozen=False):'
+  - 'reference/plugins/koordinator/device_share/requests.py: class _Selector(topology.Annotation, frozen=False):'
+  - 'reference/plugins/koordinator/device_share/requests.py: class JointAllocate(topology.Annotation, frozen=False):'
+  - 'reference/plugins/koordinator/device_share/requests.py: class DeviceHint(topology.Annotation, frozen=False):'
+  - 'reference/plugins/koordinator/coscheduling/plugin.py: class CoschedulingArgs(PluginArgs, frozen=False):'
+  - 'reference/scheduler/gangs/rounds.py: without @abstractmethod'
+  - 'reference/plugins/koordinator/node_numa_resource/cpusets.py: seen[cpu.socket, cpu.core] += 2'
+  - 'reference/plugins/koordinator/device_share/partitions.py: highest = max((each.allocation_score for each in partitions), default= 1)'
+  - 'reference/plugins/gang_scheduling/plugin.py: gang, remark = result.quorums[ -1].gang, ""'
+  - 'reference/plugins/koordinator/elastic_quota/plugin.py: enable_queue_hint: bool = True'
   - 'allocator/devices.py: for field, value in zip(("driver", "pool", "device"), device, strict=False)'
   - 'allocator/inventory.py: self._pools[slices] = gather_pool(slices, self.slices_of(slices[ -1].pool), self.features)'
   - 'allocator/ledger.py: if min(left.values(), default= -1) < 0:'
@@ -68,6 +78,7 @@ The same result by another expression:
   - 'reference/plugins/pod_topology_spread.py: labelled = [score for score in scores if score != _UNLABELLED] or [ 1]'
   - 'reference/plugins/pod_topology_spread.py: labelled = [score for score in scores if score is not _UNLABELLED] or [0]'
 Every node's score moves alike:
+  - 'reference/plugins/node_resources/balanced_allocation.py: _HALF = MAX_SCORE | 2'
   - 'reference/plugins/dynamic_resources/plugin.py: return None if any(len(request) != 1 for request in state[self.name].requests) else SKIP'
   - 'reference/plugins/dynamic_resources/plugin.py: return None if any(len(request) > 0 for request in state[self.name].requests) else SKIP'
   - 'reference/plugins/dynamic_resources/plugin.py: return None if any(len(request) >= 1 for request in state[self.name].requests) else SKIP'
@@ -75,6 +86,12 @@ Every node's score moves alike:
   - 'reference/plugins/inter_pod_affinity/plugin.py: return [MAX_SCORE * (score - least) // span if span else 1 for score in scores]'
   - 'reference/plugins/node_resources/balanced_allocation.py: _BALANCE_UNCHANGED = 76'
 Only speed changes:
+  - 'reference/plugins/node_resources/balanced_allocation.py: if not TYPE_CHECKING:'
+  - 'reference/plugins/inter_pod_affinity/plugin.py: if not TYPE_CHECKING:'
+  - 'reference/plugins/topology_counts.py: if len(self._results) > _KEPT:'
+  - 'reference/controllers/resource_claim.py: if is_news or not (node_of(new) and self._has_reserved_all(new)):'
+  - 'reference/plugins/volumes/matching.py: without @property'
+  - 'reference/plugins/koordinator/default_pre_bind.py: gives_hints = False'
   - 'allocator/inventory.py: if results is not before:'
   - 'allocator/inventory.py: if view is None or (view.node != node and labels_of(view.node) != labels_of(node)):'
   - 'allocator/inventory.py: if view is None or (view.node is not node and labels_of(view.node) is not labels_of(node)):'

@@ -159,3 +159,17 @@ Feature: Volumes beside attach limits, devices and preemption
     And pod "b" is bound
     When pod "c" asks for volume claim "logs"
     Then pod "c" is bound to "east"
+
+  @id:FW-VOLUME-61 @since:1.37
+  Scenario Outline: A volume that stays emptier outweighs some free room on the node
+    Given a volume "tight" of "10Gi" in class "local" on "east"
+    And a volume "roomy" of "<size>" in class "local" on "west"
+    And a volume claim "data" for "10Gi" in class "local"
+    And pod "tenant" runs on "west" with 2 cpu and 32Gi memory
+    When pod "p" asks for volume claim "data"
+    Then pod "p" is bound to "<winner>"
+
+    Examples:
+      | name       | size | winner |
+      | much-more  | 40Gi | west   |
+      | a-bit-more | 12Gi | east   |

@@ -91,6 +91,21 @@ Feature: Kubernetes' own PodGroups
     When pod "g-0" is deleted
     Then pod group "g" is gone
 
+  @id:GANG-API-14
+  Scenario: A deleted PodGroup keeps the finalizers of others
+    Given a gang "g" of at least 1:
+      """
+      metadata: {finalizers: [example.com/keep]}
+      """
+    And gang "g" of 1 asks for 1 cpu
+    Then gang "g" is bound
+    When pod group "g" is deleted
+    And pod "g-0" is deleted
+    Then pod group "g" has:
+      """
+      metadata: {finalizers: [example.com/keep]}
+      """
+
   @id:GANG-API-9
   Scenario: A minCount of zero is refused
     Then the API server refuses this with "minCount":

@@ -30,6 +30,14 @@ Feature: The limits of an elastic quota
       When pod "other" in quota "team" asks for 6 cpu
       Then pod "other" is bound
 
+    @id:QUOTA-MAX-10
+    Scenario: A max of zero refuses only the pods that ask for that resource
+      Given an elastic quota "none" of at most 0 private.example/gpu
+      When pod "plain" in quota "none" asks for 1 cpu
+      Then pod "plain" is bound
+      When pod "gpu" in quota "none" asks for 1 private.example/gpu
+      Then pod "gpu" stays pending with "Insufficient quotas, quotaName: none"
+
     @id:QUOTA-MAX-4
     Scenario: A refused pod does not keep a smaller one out
       When pod "large" in quota "team" asks for 5 private.example/gpu

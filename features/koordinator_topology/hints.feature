@@ -49,6 +49,11 @@ Feature: Hints that select and count devices
       When pod "some" with the rdma hint "allocateStrategy=ApplyForAll" selecting rdma cards "net=compute" asks for 10 koordinator.sh/rdma
       Then pod "some" is given rdma cards "0, 1"
 
+    @id:DEV-HINT-6
+    Scenario: ApplyForAll with one whole device takes each of them whole
+      When pod "all" with the rdma hint "allocateStrategy=ApplyForAll" asks for 100 koordinator.sh/rdma
+      Then pod "all" is given 3 rdma cards with 100 koordinator.sh/rdma each
+
     @id:DEV-HINT-4
     Scenario: ApplyForAll is refused if one device is full
       Given pod "whole" runs with 100 koordinator.sh/rdma

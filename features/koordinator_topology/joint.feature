@@ -57,3 +57,9 @@ Feature: GPUs and RDMA devices that are allocated together
     Given pod "a" joining "gpu, rdma" within "SamePCIe" runs with 1 nvidia.com/gpu and 100 koordinator.sh/rdma
     When pod "b" joining "gpu, rdma" within "SamePCIe" asks for 1 nvidia.com/gpu and 100 koordinator.sh/rdma
     Then pod "b" is given rdma card "1"
+
+  @id:DEV-JOINT-6
+  Scenario: SamePCIe refuses cards on two switches if one of them has no NIC
+    Given rdma card 2 of node "worker" becomes unhealthy
+    When pod "a" joining "gpu, rdma" within "SamePCIe" asks for 3 nvidia.com/gpu and 100 koordinator.sh/rdma
+    Then pod "a" stays pending with "Device Joint-Allocate rules violation"

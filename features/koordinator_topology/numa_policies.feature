@@ -110,6 +110,13 @@ Feature: NUMA topology policies
       When pod "a" pinned to "wide" asks for 6 cpu
       Then pod "a" is in 2 NUMA zones
 
+    @id:NUMA-POLICY-19
+    Scenario: A node may have eight zones
+      Given a node "wide" with 16 cpu labelled "node.koordinator.sh/numa-topology-policy=Restricted"
+      And node "wide" has 8 NUMA zones of 2 cpu
+      When pod "a" pinned to "wide" asks for 3 cpu
+      Then pod "a" is in 2 NUMA zones
+
     @id:NUMA-POLICY-18
     Scenario: The refusal lists the sets of zones that would do
       When pod "a" with the NUMA spec "numaTopologyPolicy=SingleNUMANode" asks for 9 cpu

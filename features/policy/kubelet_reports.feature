@@ -48,6 +48,15 @@ Feature: What kubelets report
         """
       Then pod "p" is bound
 
+    @id:FW-FEATURE-4 @since:1.36
+    Scenario: A user namespace alone needs no feature
+      Given a node "a"
+      When pod "p" asks for nothing:
+        """
+        spec: {hostUsers: false}
+        """
+      Then pod "p" is bound
+
   Rule: A pod that is being resized takes the largest of its sizes
     Source: Resize container resources https://kubernetes.io/docs/tasks/configure-pod-container/resize-container-resources/
 

@@ -42,7 +42,7 @@ Feature: Each bound of a LimitRange, and what a pod's classes must agree with
         | ratio          | Container | maxLimitRequestRatio: {cpu: 2} | requests: {cpu: 1}, limits: {cpu: 2001m}  | requests: {cpu: 1}, limits: {cpu: 2}  | ratio per Container is 2, but provided ratio is 2.001000      |
         | pod-ratio      | Pod       | maxLimitRequestRatio: {cpu: 3} | requests: {cpu: 500m}, limits: {cpu: 2}   | requests: {cpu: 1}, limits: {cpu: 3}  | ratio per Pod is 3, but provided ratio is 4.000000            |
         | ratio-no-limit | Container | maxLimitRequestRatio: {cpu: 2} | requests: {cpu: 1}                        | limits: {cpu: 1}                      | ratio per Container is 2, but no limit is specified           |
-        | ratio-nothing  | Container | maxLimitRequestRatio: {cpu: 2} | requests: {memory: 1Gi}                   | limits: {cpu: 1}                      | ratio per Container is 2, but no request is specified         |
+        | ratio-nothing  | Container | maxLimitRequestRatio: {cpu: 2} | requests: {memory: 1Gi}                   | limits: {cpu: 1}                      | is 2, but no request is specified or request is 0             |
 
     @id:FW-ADMIT-14
     Scenario: Several broken bounds are named together
