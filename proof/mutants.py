@@ -1,6 +1,6 @@
 """How many changes to the model's rules the Gherkin suite notices.
 
-    python -m proof.mutants [--seed 6] [--sample 300] [--jobs N]
+    python -m proof.mutants [--seed 11] [--sample 400] [--jobs N]
 
 cosmic-ray makes the mutants. A place in the code is drawn first and then one of its operators, so that
 arithmetic, which has eleven, does not swamp the rest.
@@ -195,8 +195,8 @@ def draw(seed: int, sample: int, jobs: int | None) -> list[Mutant]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=6)
-    parser.add_argument("--sample", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=11)
+    parser.add_argument("--sample", type=int, default=400)
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
     mutants = draw(arguments.seed, arguments.sample, arguments.jobs)
