@@ -8,9 +8,7 @@ from schedspec.conformance.reporting.wording import VERDICTS, markdown_text, tal
 _INTRODUCTION = """\
 Each row is a report in `conformance/reports/`. A verdict rests on the profile's core and on the documented features
 that the product claims. Other findings stand beside it. [Reports](reports.md#verdicts) has the rules, and the
-[catalogue](catalogue.md#known-issues) describes each known issue.
-
-A report that lists `safety` among its features comes from an older suite, which counted it in the verdict."""
+[catalogue](catalogue.md#known-issues) describes each known issue."""
 
 
 def matrix_markdown(reports: Mapping[str, Report]) -> Iterator[str]:
