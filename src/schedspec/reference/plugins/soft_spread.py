@@ -33,6 +33,8 @@ class SoftSpread:
     def __init__(self, constraints: Sequence[SoftConstraint], *, needs_all_labels: bool) -> None:
         self._constraints, self._needs_all_labels = constraints, needs_all_labels
         self._seen: list[set[str]] = [set() for _ in constraints]
+        self._nodes: NodeArrays | None = None
+        self._seen_rows: list[Array] = []
         self._numbers: dict[_PodCounts, int] = {}
 
     def raw_score(self, node: NodeInfo) -> int:
@@ -53,13 +55,13 @@ class SoftSpread:
             nodes.counts(where, each.counts) for where, each in zip(domains, self._constraints, strict=True)
         ]
         scores = nodes.by_class(keys, rows, self.raw_score)
-        counted = rows[scores != _UNLABELLED]
-        for each, seen in zip(self._constraints, self._seen, strict=True):
-            seen.update(nodes.texts(each.label, partial(soft_domain, label=each.label))[counted].tolist())
+        self._nodes = nodes
+        self._seen_rows.append(rows[scores != _UNLABELLED])
         return scores
 
     def normalize(self, raw_scores: Sequence[int]) -> list[int]:
-        weights, numbered = [math.log(len(seen) + 2) for seen in self._seen], list(self._numbers)
+        weights = [math.log(count + 2) for count in map(self._domain_count, self._constraints, self._seen)]
+        numbered = list(self._numbers)
         crowding = {raw: self._crowding(numbered[raw], weights) for raw in raw_scores if raw != _UNLABELLED}
         least, most = min(crowding.values(), default=0), max(crowding.values(), default=0)
         scores = {
@@ -67,6 +69,13 @@ class SoftSpread:
             for raw, each in crowding.items()
         }
         return [scores.get(raw, 0) for raw in raw_scores]
+
+    def _domain_count(self, constraint: SoftConstraint, seen: set[str]) -> int:
+        if self._nodes is None:
+            return len(seen)
+        label = constraint.label
+        domains = self._nodes.grouped((soft_domain, label), partial(soft_domain, label=label))
+        return domains.count_among(self._seen_rows, seen)
 
     def _crowding(self, pods: _PodCounts, weights: Sequence[float]) -> int:
         parts = zip(self._constraints, pods, weights, strict=True)

@@ -28,6 +28,14 @@ class Domains(NamedTuple):
     numbers: dict[str | None, int]
     of_nodes: Array
 
+    def count_among(self, rows: Iterable[Array], further: Iterable[str]) -> int:
+        """How many domains these rows lie in, together with the `further` ones."""
+        seen = np.zeros(len(self.numbers), np.bool_)
+        for some in rows:
+            seen[self.of_nodes[some]] = True
+        seen[[self.numbers[domain] for domain in further]] = True
+        return int(np.count_nonzero(seen))
+
 
 class Capacity(NamedTuple):
     """How much of one resource each node has."""
@@ -53,8 +61,7 @@ class NodeArrays:
         self._alphabetical = {name: place for place, name in enumerate(sorted(self.names))}
         self._capacities: dict[str, Capacity] = {}
         self._columns: dict[Hashable, _Column] = {}
-        self._domains: dict[tuple[str, bool], Domains] = {}
-        self._texts: dict[Hashable, NDArray[np.object_]] = {}
+        self._domains: dict[Hashable, Domains] = {}
 
     def column(self, key: Hashable, value_of: Callable[[NodeInfo], int]) -> Array:
         """For all rows. Under one key, a node's value may change only when the node is touched."""
@@ -122,22 +129,20 @@ class NodeArrays:
     def look_up(self, table: Sequence[int], positions: Array) -> Array:
         return np.array(table, np.int64)[positions]
 
-    def texts(self, key: Hashable, text_of: Callable[[NodeInfo], str]) -> NDArray[np.object_]:
-        """As `column`, for text that depends on the Node alone."""
-        if key not in self._texts:
-            self._texts[key] = np.array(list(map(text_of, self.infos)), object)
-        return self._texts[key]
+    def grouped(self, key: Hashable, domain_of: Callable[[NodeInfo], str | None]) -> Domains:
+        """Under one key, a node's domain depends on the Node alone."""
+        if key not in self._domains:
+            values = list(map(domain_of, self.infos))
+            numbers = {value: number for number, value in enumerate(dict.fromkeys(values))}
+            self._domains[key] = Domains(numbers, np.array([numbers[value] for value in values]))
+        return self._domains[key]
 
     def domains(self, label: str, *, by_name: bool = False) -> Domains:
         """The label's values, or with `by_name` the nodes' names. None stands for a missing label."""
-        if (label, by_name) not in self._domains:
-            values = [
-                node.name if by_name and label in node.labels else _value(node, label) for node in self.infos
-            ]
-            numbers = {value: number for number, value in enumerate(dict.fromkeys(values))}
-            of_nodes = np.array([numbers[value] for value in values])
-            self._domains[label, by_name] = Domains(numbers, of_nodes)
-        return self._domains[label, by_name]
+        return self.grouped(
+            (label, by_name),
+            lambda node: node.name if by_name and label in node.labels else _value(node, label),
+        )
 
     def counts(self, domains: Domains, counts: Mapping[str, int]) -> Array:
         """For each node, the count of its domain plus 1, or 0 if it has no domain."""
