@@ -29,7 +29,9 @@ def main(nodes: int = 5_000) -> None:
         server = ["--kubeconfig", str(target.info.kubeconfig), "--context", target.info.context]
         printed = Path(folder, "printed")
         costs = {
-            "schedspec snapshot": launch(["snapshot", "-o", Path(folder, "snapshot.json"), *server], printed)
+            "schedspec snapshot": launch(
+                ["snapshot", "--force", "-o", Path(folder, "snapshot.json"), *server], printed
+            )
         }
         if kubectl := shutil.which("kubectl"):
             listing = ["get", "nodes,pods,resourceslices", "-A", "-o", "json", "--cache-dir", folder]
