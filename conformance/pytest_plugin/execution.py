@@ -1,7 +1,7 @@
 """Runs one scenario in a sandbox, and records the outcome."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 from pathlib import Path
@@ -52,7 +52,10 @@ class ScenarioRunner:
         """Fills in `record`, and returns the error that ended the scenario."""
         result = record.result
         capabilities = self.target.capabilities
-        crash = next((issue for issue in self.issues if issue.crashes_in(result.id)), None)
+        record.unused_components = capabilities.components_unused_by(scenario.needs)
+        crash = next(
+            (issue for issue in _concerning(record, self.issues) if issue.crashes_in(result.id)), None
+        )
         result.reason = scenario.unsupported_on(capabilities)
         if crash and not capabilities.owned and not result.reason:
             result.reason = f"could crash a scheduler that the run did not start ({crash.id})"
@@ -157,10 +160,15 @@ class ScenarioRunner:
     def _issue_behind(self, attempt: "_Attempt") -> KnownIssue | None:
         assert attempt.error
         symptom = attempt.record.result.id, str(attempt.line) if attempt.line else None, attempt.error
-        return next((issue for issue in self._affecting() if issue.shows_as(*symptom)), None)
+        issues = _concerning(attempt.record, self._affecting())
+        return next((issue for issue in issues if issue.shows_as(*symptom)), None)
 
     def _affecting(self) -> Iterator[KnownIssue]:
         return (issue for issue in self.issues if issue.affects(self.target.capabilities))
+
+
+def _concerning(record: Record, issues: Iterable[KnownIssue]) -> Iterator[KnownIssue]:
+    return (issue for issue in issues if issue.component not in record.unused_components)
 
 
 class _Attempt:

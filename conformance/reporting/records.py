@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from textwrap import indent
 from zlib import crc32
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from schedspec.conformance.reporting.schema import OUTCOMES, Failure, Outcome, ScenarioResult
 
@@ -34,6 +34,8 @@ class Record(Struct):
     """Its row of an outline's Examples."""
     objects: str | None = None
     """The sandbox at a failure, as a snapshot."""
+    unused_components: list[str] = field(default_factory=list)
+    """Their known issues say nothing about this scenario."""
 
     @property
     def text(self) -> str:

@@ -57,6 +57,21 @@ def test_one_that_fails_elsewhere_is_a_failure(project, run):
     assert project.outcomes() == {"A": "failed"}
 
 
+KOORD_ISSUE = ISSUE.replace("kube-scheduler", "koord-scheduler").replace("1.30", "1")
+
+
+@pytest.mark.parametrize(("needs", "outcome"), [("", "failed"), ("@needs:koordinator", "known-issue")])
+def test_one_of_a_second_scheduler_excuses_only_what_that_scheduler_ran(project, run, needs, outcome):
+    run(scenario("A", tags=f"@id:A-1 {needs}", cpu=3), issue=KOORD_ISSUE)
+    assert project.outcomes() == {"A": outcome}
+
+
+@pytest.mark.parametrize(("needs", "passed"), [("", []), ("@needs:koordinator", ["A-1"])])
+def test_one_of_a_second_scheduler_is_expected_only_where_that_scheduler_ran(project, run, needs, passed):
+    result = run(scenario("A", tags=f"@id:A-1 {needs}"), "--schedspec-strict", issue=KOORD_ISSUE)
+    assert (result.ret, project.report()["knownIssues"][0].get("passed", [])) == (len(passed), passed)
+
+
 def test_a_steady_one_that_passes_is_reported(project, run):
     passing = scenario("A", tags="@id:A-1")
     result = run(passing)

@@ -134,6 +134,15 @@ def test_a_known_issue_is_counted_and_not_reported(tmp_path, monkeypatch):
     assert (said, list(tmp_path.iterdir())) == ([], [])
 
 
+def test_a_known_issue_of_another_scheduler_hides_nothing(tmp_path, monkeypatch):
+    symptoms = frozenset({"wrongly-placed", "other-devices", "wrong-node"})
+    monkeypatch.setattr(campaigns, "bundled_signatures", lambda: [Signature("blind", symptoms)])
+    issue = KnownIssue("blind", "Blind", "koord-scheduler", (">=1",), "link", (Symptom("X-1", "step"),))
+    tally, _ = fuzz(BlindToTaints(), tainted_cases(2), tmp_path, [issue])
+    assert tally.findings
+    assert not tally.known
+
+
 def test_each_signature_names_a_known_issue():
     assert {each.issue for each in bundled_signatures()} <= {issue.id for issue in bundled_known_issues()}
 

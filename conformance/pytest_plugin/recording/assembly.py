@@ -52,7 +52,8 @@ class Assembly:
     """None until the target is open."""
 
     def report(self, records: Sequence[Record], interruption: str | None) -> Report:
-        results = sorted((record.result for record in records), key=lambda result: (result.file, result.line))
+        records = sorted(records, key=lambda record: (record.result.file, record.result.line))
+        results = [record.result for record in records]
         known = self.capabilities
         issues = issues_of(known, self.own_issues) if known else []
         if known and known.driver:
@@ -77,7 +78,7 @@ class Assembly:
                 driver=known.driver if known else None,
             ),
             profiles=self._profiles(results) if is_judged else [],
-            known_issues=[_issue_entry(issue, results) for issue in issues],
+            known_issues=[_issue_entry(issue, records) for issue in issues],
             scenarios=results,
         )
 
@@ -135,7 +136,8 @@ def _suite_digest() -> str:
     return f"sha256:{digest_of((scenarios, bundled_profiles()))}"
 
 
-def _issue_entry(issue: KnownIssue, results: Sequence[ScenarioResult]) -> Issue:
+def _issue_entry(issue: KnownIssue, records: Sequence[Record]) -> Issue:
+    results = [record.result for record in records if issue.component not in record.unused_components]
     named = [[result for result in results if symptom.names(result.id)] for symptom in issue.fails]
     passed = [row.id for rows in named if all(row.outcome == "passed" for row in rows) for row in rows]
     return Issue(

@@ -59,6 +59,10 @@ class Capabilities:
         """The scheduler that gets the pods of a scenario with these needs."""
         return next((each for each in self.schedulers if each.need in needs), self.schedulers[0])
 
+    def components_unused_by(self, needs: Collection[str]) -> list[str]:
+        """The schedulers beside the one under test that get no pod of a scenario with these needs."""
+        return [each.component for each in self.schedulers[1:] if each.need not in needs]
+
     def scheduler_named(self, name: str) -> SchedulerAdapter:
         return adapter_named(name, self.schedulers)
 

@@ -52,7 +52,7 @@ class Campaign:
     ) -> None:
         self.tally = Tally()
         self._runner, self._issues, self._folder, self._say = runner, issues, folder, say
-        self._known = [each for each in bundled_signatures() if each.issue in {issue.id for issue in issues}]
+        self._signatures = bundled_signatures()
         self._found: list[Signature] = []
         self._reference = ReferenceTarget(known_gates(runner.target.capabilities.gates))
 
@@ -91,13 +91,18 @@ class Campaign:
         if result.crashed and (issue := self._issue_behind(result.difference.seen)):
             self.tally.known[issue] += 1
             return True
-        factors = factors_of(result)
-        for signatures, counts in ((self._known, self.tally.known), (self._found, self.tally.findings)):
+        factors, known = factors_of(result), self._known_for(result.case)
+        for signatures, counts in ((known, self.tally.known), (self._found, self.tally.findings)):
             for signature in signatures:
                 if signature.matches(result.difference, factors):
                     counts[signature.issue] += 1
                     return True
         return False
+
+    def _known_for(self, case: Case) -> list[Signature]:
+        unused = self._runner.target.capabilities.components_unused_by(case.needs)
+        issues = {issue.id for issue in self._issues if issue.component not in unused}
+        return [each for each in self._signatures if each.issue in issues]
 
     def _investigate(self, result: CaseResult) -> None:
         assert result.difference
