@@ -1,11 +1,14 @@
+import re
 import time
 from contextlib import closing
 
 import pytest
 
 from schedspec.cluster.client.node_guard import NodeGuardedCluster
+from schedspec.cluster.polling import comes_true
 from schedspec.errors import TargetError
 from schedspec.kube import builders
+from schedspec.kube.kinds import new_object
 from schedspec.kube.objects import key_of, name_of
 from tests.cluster.flaky_proxy import CUT, EXPIRE, LOSE_REQUEST, SILENCE, first
 
@@ -47,6 +50,24 @@ def test_a_stream_that_the_server_ends_resumes_after_its_last_change(corner, pro
             seen += watch.poll(0.1)
         corner.cluster.create(corner.pod("b"))
         assert seen + changes_until(watch, ("ADDED", "b")) == [("ADDED", "a"), ("ADDED", "b")]
+
+
+def test_a_quiet_watch_of_events_outlives_a_compaction(corner, proxy):
+    def resumed_from(request):
+        return int(re.search(r"resourceVersion=(\d+)", request)[1])
+
+    def streams():
+        return [request for request in proxy.requests if "watch=true" in request]
+
+    with closing(proxy.cluster.watch(["Event"], corner.name, {})) as watch:
+        compacted = int(corner.create(builders.claim("a", []))["metadata"]["resourceVersion"])
+        assert comes_true(lambda: any(resumed_from(stream) >= compacted for stream in streams()), 20)
+        proxy.fault = lambda request: (
+            EXPIRE if "watch=true" in request and resumed_from(request) < compacted else None
+        )
+        involved = {"kind": "Pod", "namespace": corner.name, "name": "a"}
+        corner.create(new_object("Event", "e", involvedObject=involved))
+        assert changes_until(watch, ("ADDED", "e")) == [("ADDED", "e")]
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,11 @@ DATABASE = """
 Given a node "n" labelled "zone=a"
 And pod "db" labelled "app=db" runs with nothing
 """
+REFUSED = """
+Given a node "n" with 1 cpu
+When pod "p" asks for 2 cpu
+Then pod "p" stays pending
+"""
 SHUNS_DATABASES = '''
 Given a node "n" labelled "zone=a"
 When pod "p" asks for nothing:
@@ -48,6 +53,8 @@ def test_pods_of_another_sandbox_in_the_namespace_are_no_neighbours(session):
 
 def test_a_lost_watch_reaches_every_sandbox_and_the_next_gets_a_new_one(session):
     with session.sandbox() as first, session.sandbox() as second:
+        # The canary then has a node, which must go without the watch.
+        play(Context(first, session.target, Path(), bundled_registry()), REFUSED)
         session._broadcaster.workspace._watch.fail("the watch was cut")
         for sandbox in (first, second):
             with pytest.raises(TargetError, match="was cut"):

@@ -23,6 +23,13 @@ class Source(NamedTuple):
     namespace: str | None
 
 
+class _Checkpoint(NamedTuple):
+    """The server's revision at a moment since which a watch has been quiet."""
+
+    revision: int
+    taken: float
+
+
 def received(obj: Object) -> Object:
     """A fresh object, less the bookkeeping that no scheduler reads."""
     obj["metadata"].pop("managedFields", None)
@@ -77,13 +84,16 @@ class ApiServerWatch(QueuedWatch):
 
     def _follow(self, source: Source) -> None:
         try:
-            failing_since = None
+            failing_since = checkpoint = None
             while self._is_wanted(source):
                 position, began = self._revisions[source], time.monotonic()
                 try:
                     self._read_stream(source)
+                    is_quiet = self._revisions[source] == position and self._is_wanted(source)
+                    checkpoint = self._advance(source, checkpoint) if is_quiet else None
                     failing_since = None
                 except Interrupted as error:
+                    checkpoint = None
                     if failing_since is None or self._revisions[source] > position:
                         failing_since = time.monotonic()
                     elif time.monotonic() - failing_since > self._connection.patience:
@@ -94,6 +104,17 @@ class ApiServerWatch(QueuedWatch):
             if source in self._followed:
                 self.fail(f"the watch of {source.kind} objects was lost: {error}")
                 self.close()
+
+    def _advance(self, source: Source, checkpoint: _Checkpoint | None) -> _Checkpoint:
+        """Events get no bookmarks, so a quiet watch would keep its revision until etcd has compacted it.
+
+        It moves to a checkpoint once the server has had ample time to send whatever came before that.
+        """
+        if checkpoint:
+            if time.monotonic() - checkpoint.taken < self._connection.patience:
+                return checkpoint
+            self._revisions[source] = checkpoint.revision
+        return _Checkpoint(self._current_revision(source), time.monotonic())
 
     def _read_stream(self, source: Source) -> None:
         # The server ends each stream soon, which tells one that has died in silence from a quiet one.

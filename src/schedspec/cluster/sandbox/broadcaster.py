@@ -17,23 +17,23 @@ class WatchBroadcaster:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._lock = threading.Lock()
-        self._watches: dict[str, QueuedWatch] = {}
+        self._subscriptions: dict[str, Subscription] = {}
         self._failure: str | None = None
         threading.Thread(target=self._relay, name="schedspec-broadcaster", daemon=True).start()
 
-    def connect(self, watch: QueuedWatch) -> Naming:
-        """A new naming, whose objects' changes go to `watch`."""
+    def connect(self, subscription: "Subscription") -> Naming:
+        """A new naming, whose objects' changes go to `subscription`."""
         with self._lock:
             if self._failure:
                 raise TargetError(self._failure)
-            naming = self.workspace.listen(watch.put)
-            self._watches[naming.prefix] = watch
+            naming = self.workspace.listen(subscription.changes.put)
+            self._subscriptions[naming.prefix] = subscription
         return naming
 
     def disconnect(self, naming: Naming) -> None:
         with self._lock:
             self.workspace.forget(naming)
-            self._watches.pop(naming.prefix, None)
+            self._subscriptions.pop(naming.prefix, None)
 
     def _relay(self) -> None:
         try:
@@ -42,15 +42,15 @@ class WatchBroadcaster:
         except Exception as error:  # Whatever ends this thread must reach those who wait for it.
             with self._lock:
                 self._failure, self.workspace.broken = str(error), True
-                for watch in self._watches.values():
-                    watch.fail(self._failure)
+                for subscription in self._subscriptions.values():
+                    subscription.fail(self._failure)
 
 
 class Subscription(WatchDispatcher):
     """One thread's view of a broadcaster's workspace: it gets the changes of its own sandboxes."""
 
     def __init__(self, broadcaster: WatchBroadcaster) -> None:
-        self._broadcaster, self._changes = broadcaster, QueuedWatch()
+        self._broadcaster, self.changes = broadcaster, QueuedWatch()
         shared = broadcaster.workspace
         super().__init__(
             shared.cluster,
@@ -59,8 +59,13 @@ class Subscription(WatchDispatcher):
             shared.check,
             shared.namespace,
             shared.labels,
-            self._changes,
+            self.changes,
         )
+
+    def fail(self, cause: str) -> None:
+        """It is broken at once, so that a teardown does not wait on it."""
+        self.broken = True
+        self.changes.fail(cause)
 
     def follow(self, kind: str, namespace: str | None) -> None:
         self._broadcaster.workspace.follow(kind, namespace)
@@ -69,7 +74,7 @@ class Subscription(WatchDispatcher):
         self._broadcaster.workspace.unfollow(namespace)
 
     def new_naming(self) -> Naming:
-        return self._broadcaster.connect(self._changes)
+        return self._broadcaster.connect(self)
 
     def prefix_of(self, change: Change) -> str:
         return self._broadcaster.workspace.prefix_of(change)

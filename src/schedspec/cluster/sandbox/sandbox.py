@@ -53,6 +53,8 @@ class Sandbox(SandboxView):
         self.scheduler, self.exclusive = scheduler, exclusive
         self.finalizers: set[str] = set()
         """Those that the scenario has set itself."""
+        self.watched_namespaces: set[str] = set()
+        """The full names of those that are watched for it alone, even if the scenario has deleted them."""
         self.proven = False
         """The scheduler has shown that it is alive."""
         self.cleanup = ExitStack()
@@ -220,6 +222,8 @@ class Sandbox(SandboxView):
             self._unsynced.add("ResourceClaim")
 
     def _follow(self, kind: str, namespace: str | None) -> None:
+        if namespace and namespace != self.workspace.namespace:
+            self.watched_namespaces.add(namespace)
         try:
             self.workspace.follow(kind, namespace)
         except ApiError as error:

@@ -22,9 +22,10 @@ def tear_down(sandbox: Sandbox) -> None:
             sandbox.history.current.pop(("Node", name), None)
         remove(sandbox)
     finally:
+        for namespace in sandbox.watched_namespaces:
+            sandbox.workspace.unfollow(namespace)
         # Nobody waits for these, which takes seconds. The end of the run checks that they have gone.
         for namespace in map(sandbox.naming.full, sandbox.own_namespaces):
-            sandbox.workspace.unfollow(namespace)
             with suppress(SchedspecError):
                 sandbox.cluster.delete(Key("Namespace", None, namespace))
         sandbox.workspace.forget(sandbox.naming)
