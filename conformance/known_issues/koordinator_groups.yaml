@@ -44,6 +44,15 @@
   fails:
     - {scenario: KGANG-SAFETY-6, step: 'gang "job" is bound'}
 
+- id: koordinator-half-in-quota
+  title: A gang that exceeds its quota is bound in part
+  component: koord-scheduler
+  versions: ["==1.8.0"]
+  link: docs/faults/koordinator-half-in-quota.md
+  intermittent: true
+  fails:
+    - {scenario: KGANG-QUOTA-4, step: 'gang "job" stays pending'}
+
 - id: koordinator-quota-on-reservation
   title: A Reservation that belongs to a quota is refused although the quota is idle
   component: koord-scheduler
@@ -86,6 +95,8 @@
   intermittent: true
   fails:
     - {scenario: QUOTA-SAFETY-5, step: 2 pods are scheduled}
+    - {scenario: KGANG-QUOTA-2, step: 'gang "job" stays pending'}
+    - {scenario: KGANG-QUOTA-3, step: 'gang "job" stays pending'}
 
 - id: koordinator-quota-recreated
   title: A quota that is created again forgets its running pods

@@ -159,6 +159,7 @@
   intermittent: true
   fails:
     - {scenario: DRA-NODERES-5, step: pod "high" is bound}
+    - {scenario: DRA-NODERES-8, step: pod "b" is bound}
 
 - id: kubernetes-141620
   title: A DeviceTaintRule with no selector taints every device
