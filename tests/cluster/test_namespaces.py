@@ -1,15 +1,11 @@
 """A sandbox holds several namespaces and any kind, and drops nothing that a scenario wrote."""
 
-from pathlib import Path
-
 import pytest
 
 from schedspec.cluster.sandbox.naming import Naming
 from schedspec.errors import ApiError, InputError, StepFailed, Unsupported
 from schedspec.kube import builders
 from schedspec.kube.objects import Key, merged
-from schedspec.steps import Context, bundled_registry
-from schedspec.targets.sessions.session import Session
 from tests.steps.playing import new_context, play
 
 QUOTA = "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {pods: '1'}}}"
@@ -142,12 +138,11 @@ def test_a_plain_scenario_makes_no_namespace_and_watches_only_its_kinds(local_ta
 
 @pytest.mark.parametrize("ending", ["", 'When namespace "team" is deleted'])
 def test_the_watches_of_a_scenarios_namespace_end_with_it(local_target, ending):
-    with Session(local_target) as session:
-        with session.sandbox() as sandbox:
-            context = Context(sandbox, local_target, Path(), bundled_registry())
-            play(context, f'Given a node "n"\nAnd pod "team/p" runs with 1 cpu\n{ending}')
-        watched = {source.namespace for source in sandbox.workspace._followed._followed}
-        assert watched <= {None, sandbox.workspace.namespace}
+    with new_context(local_target) as context:
+        play(context, f'Given a node "n"\nAnd pod "team/p" runs with 1 cpu\n{ending}')
+    workspace = context.sandbox.workspace
+    watched = {source.namespace for source in workspace._followed._followed}
+    assert watched <= {None, workspace.namespace}
 
 
 def test_a_kind_that_the_user_has_no_right_to_is_unsupported(monkeypatch):
